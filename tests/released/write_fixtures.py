@@ -1,6 +1,8 @@
 """Writes an archive of what a release stores. Run it with that release installed, in an empty folder:
 
-python write_fixtures.py format-1.tar.gz
+python write_fixtures.py format-2.tar.xz
+
+The first release had no names and no private pages, so its archive lacks the `LATER_COMMANDS`.
 """
 
 import json
@@ -58,6 +60,12 @@ COMMANDS = [
     f"refresh januar.jsonl --out series --snapshot 2026-01-01 --language de {MODEL} --max-df 1",
     f"refresh februar.jsonl --out series --snapshot 2026-02-01 --language de {MODEL} --max-df 1",
 ]
+LATER_COMMANDS = [
+    "name tickets/models/default 0=First 1=Second --hide 2",
+    "name series/snapshots/2026-02-01/models/default 1=Zweites --hide 0",
+    f"train {TICKETS} --out private {MODEL} --private",
+    f"compare {TICKETS} --by product sea music --out compared",
+]
 
 
 def articles(subjects, forms, count):
@@ -76,11 +84,13 @@ def main(archive):
     for name, rows in {"januar": german[:60], "februar": german[1:63], "maerz": german[2:]}.items():
         rows.to_json(f"{name}.jsonl", orient="records", lines=True)
     Path("study.toml").write_text("iterations = 20\n[[grid]]\ntopics = [2, 3]\n")
-    for command in COMMANDS:
+    for command in [*COMMANDS, *LATER_COMMANDS]:
         subprocess.run([sys.executable, "-m", "sparklda", *command.split()], check=True)
 
-    spark = SparkSession.builder.master("local[1]").config("spark.ui.enabled", False).getOrCreate()
-    sparklda.fit(german, language="de", topics=3, iterations=40, max_df=1).save("saved")
+    quiet = {"spark.ui.enabled": False, "spark.driver.host": "127.0.0.1"}
+    spark = SparkSession.builder.master("local[1]").config(map=quiet).getOrCreate()
+    fitted = sparklda.fit(german, language="de", topics=3, iterations=40, max_df=1)
+    fitted.rename({0: "Erstes"}, hide=2).save("saved")
     stages = [Summarizer(rate=0.5), LDA(inputCol="summary", k=3, settings={"iterations": 40})]
     pipeline = Pipeline(stages=stages).fit(spark.createDataFrame(tickets))
     pipeline.save("pipeline")
@@ -90,12 +100,13 @@ def main(archive):
     models["series/snapshots/2026-02-01/models/default"] = "de"
     expected = {
         "commands": COMMANDS,
+        "later_commands": LATER_COMMANDS,
         "pipeline": {row.text: [row.summary, list(row.topicDistribution)] for row in piped},
         "models": {
             path: {
                 "texts": PROBES[language],
                 "mixtures": [row.tolist() for row in model.infer(PROBES[language]).mixture],
-                "topics": model.topics(articles=2).to_dict("records"),
+                "topics": json.loads(model.topics(articles=2).to_json(orient="records", double_precision=15)),
                 "scores": model.scores,
             }
             for path, language in models.items()
@@ -104,7 +115,7 @@ def main(archive):
     }
     Path("expected.json").write_text(json.dumps(expected))
     written = sorted(Path().iterdir())
-    with tarfile.open(archive, "w:gz") as packed:
+    with tarfile.open(archive, "w:xz") as packed:
         for path in written:
             packed.add(path)
 
