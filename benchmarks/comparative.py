@@ -31,12 +31,12 @@ from benchmarks.comparative_pairs import (
     read_topics,
     review_pairs,
 )
-from sparklda.analysis.comparison import compare_documents
-from sparklda.comparative import lda
-from sparklda.comparative.counts import count_side
-from sparklda.comparative.results import Pick
-from sparklda.comparative.sentences import Fitness, Sentence, prepare_document
-from sparklda.comparative.verdict import judge
+from sparklda.analysis.compare import lda
+from sparklda.analysis.compare.counts import count_side
+from sparklda.analysis.compare.on_runner import compare_documents
+from sparklda.analysis.compare.results import Pick
+from sparklda.analysis.compare.sentences import Fitness, Sentence, prepare_document
+from sparklda.analysis.compare.verdict import judge
 from sparklda.config.compare import CompareConfig
 from sparklda.text.languages import Language
 

@@ -18,18 +18,18 @@ from benchmarks.generated import short_texts
 from benchmarks.watching import size_bytes
 from sparklda import schemas
 from sparklda.config import ModelConfig, RunConfig
+from sparklda.files.folder import Folder
 from sparklda.lda.documents import Documents
-from sparklda.lda.finishing import Finishing
-from sparklda.lda.model import Counts
-from sparklda.lda.sketching import sketch
+from sparklda.lda.finishing.passes import Finishing
+from sparklda.lda.sampling.sketching import sketch
+from sparklda.lda.topic_model import Counts
 from sparklda.progress import log
+from sparklda.rows import NewScratch, Rows
 from sparklda.runners.session import Session
-from sparklda.store.folder import Folder
-from sparklda.store.rows import NewScratch, Rows
 from sparklda.store.scratch import SCRATCH
-from sparklda.training import transfer
 from sparklda.training.finish import Start, start_and_finish
 from sparklda.training.plan import CorpusSize, Plan, Trained, make_plan
+from sparklda.training.rounds import transfer
 
 _ROWS_A_GROUP = 2000
 

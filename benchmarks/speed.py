@@ -17,10 +17,10 @@ from benchmarks.race.peers import PEERS, is_installed
 from benchmarks.race.task import Task, kept
 from benchmarks.race.track import Track
 from sparklda.config import load_config
+from sparklda.files.folder import Folder
 from sparklda.pipeline.ingest import ingest
 from sparklda.runners.machine import usable_cores
 from sparklda.runners.session import Session
-from sparklda.store.folder import Folder
 
 VARIANTS: dict[str, dict[str, Any]] = {
     "one-sketch": {"sketches": 1},

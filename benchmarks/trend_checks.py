@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from sparklda import Model
-from sparklda.analysis.intervals import intervals_of_units
-from sparklda.analysis.significance import LEVEL, difference_p_values, holm, slope_p_values
-from sparklda.analysis.trend_sums import Observed, Scatter, Totals
+from sparklda.analysis.trends.intervals import intervals_of_units
+from sparklda.analysis.trends.significance import LEVEL, difference_p_values, holm, slope_p_values
+from sparklda.analysis.trends.sums import Observed, Scatter, Totals
 
 SHUFFLES, SAMPLES = 1000, 200
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.race.task import FULL_SWEEPS, Seconds
-from sparklda.lda.agreement import agreement
+from sparklda.lda.metrics.agreement import agreement
 
 OURS, MALLET, AVERAGED = "sparklda", "mallet", "mallet, averaged"
 MOST_PERPLEXITY, LEAST_NPMI = 1.01, 0.95

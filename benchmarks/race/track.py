@@ -12,13 +12,13 @@ from benchmarks.race.task import BETA, Checkpoint, Seconds, Task
 from sparklda.config import Config
 from sparklda.lda.documents import Documents
 from sparklda.lda.inference import Inference
-from sparklda.lda.model import TopicModel
+from sparklda.lda.topic_model import TopicModel
 from sparklda.pipeline.train import encode
 from sparklda.stages.mixtures import ensure_mixtures
 from sparklda.stages.model import ensure_model, model_stage
 from sparklda.stages.scores import score_model
-from sparklda.stages.sentences import ensure_sentences
-from sparklda.stages.summaries import summaries_to_sketch
+from sparklda.stages.text.sentences import ensure_sentences
+from sparklda.stages.text.summaries import summaries_to_sketch
 from sparklda.store.manifest import Manifest
 from sparklda.store.workspace import Workspace
 from sparklda.training.kernels import training_kernels

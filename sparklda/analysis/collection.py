@@ -6,9 +6,9 @@ from functools import partial
 from typing import Self
 
 from sparklda import schemas
+from sparklda.rows import Rows
 from sparklda.stages.mixtures import own_mixtures, own_word_ids, word_ids_from_text
 from sparklda.store.models import PublishedModel, StoredModel, Topic
-from sparklda.store.rows import Rows
 from sparklda.store.workspace import Workspace
 
 

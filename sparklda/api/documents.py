@@ -9,10 +9,10 @@ from sparklda.analysis.collection import Collection
 from sparklda.api.staging import CallersData
 from sparklda.config import load_config
 from sparklda.errors import ConfigError, InputError
+from sparklda.files.folder import Folder
 from sparklda.pipeline.home import at_home
 from sparklda.pipeline.infer import infer
 from sparklda.runners.session import Session, active_spark
-from sparklda.store.folder import Folder
 from sparklda.store.manifest import read_manifest
 from sparklda.store.models import StoredModel
 from sparklda.store.names import keeper_of

@@ -24,13 +24,13 @@ from sparklda.config import (
 from sparklda.config.loading import require_settings_of
 from sparklda.config.steering import AUTO
 from sparklda.errors import ConfigError
+from sparklda.files.folder import Folder
 from sparklda.pipeline.described import described
 from sparklda.pipeline.ingest import ingest, require_open
 from sparklda.pipeline.report import update_reports
 from sparklda.pipeline.steering import require_steerable
 from sparklda.pipeline.train import train
 from sparklda.stages.topic_count import TOPIC_COUNT
-from sparklda.store.folder import Folder
 from sparklda.store.workspace import Workspace
 
 if TYPE_CHECKING:

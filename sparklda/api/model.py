@@ -11,21 +11,21 @@ import numpy as np
 import pandas as pd
 
 from sparklda.analysis.collection import Collection
-from sparklda.analysis.quality import suggested_stop_words
-from sparklda.analysis.renaming import renamed
-from sparklda.analysis.search import find_documents
+from sparklda.analysis.naming.quality import suggested_stop_words
+from sparklda.analysis.naming.renaming import renamed
+from sparklda.analysis.search.ranking import find_documents
 from sparklda.api.staging import is_spark_frame
 from sparklda.api.text import as_text
 from sparklda.config import InputConfig
 from sparklda.config.loading import require_settings_of
 from sparklda.errors import InputError
+from sparklda.files.folder import Folder
 from sparklda.lda import interchange
 from sparklda.pipeline.described import read_described
 from sparklda.report.notebook import topics_html
 from sparklda.runners.session import Session, active_spark
-from sparklda.sources.columns import folded, free_name
+from sparklda.sources.tables.columns import folded, free_name
 from sparklda.stages.mixtures import names_of
-from sparklda.store.folder import Folder
 from sparklda.store.models import StoredModel
 from sparklda.training.memory import require_memory_to_infer
 
@@ -116,7 +116,7 @@ class Model:
 
         It is of the documents that the model was trained on, or of `data`, read with these input `settings`.
         """
-        from sparklda.analysis.trend_passes import find_trends
+        from sparklda.analysis.trends.passes import find_trends
 
         with self._documents(data, runner, settings) as collection:
             trends = find_trends(collection, by, every=every, unit=unit, read_as=read_as)

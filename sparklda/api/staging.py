@@ -10,10 +10,10 @@ import pyarrow as pa
 from sparklda.api.text import as_text
 from sparklda.config import Config, InputConfig
 from sparklda.errors import InputError
+from sparklda.files.folder import Folder
 from sparklda.runners.session import Session, active_spark
-from sparklda.sources.columns import record_names
 from sparklda.sources.formats import InputFile
-from sparklda.store.folder import Folder
+from sparklda.sources.tables.columns import record_names
 from sparklda.store.workspace import Workspace
 
 if TYPE_CHECKING:

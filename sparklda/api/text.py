@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sparklda.analysis.comparison import compare_documents
-from sparklda.comparative.languages import text_sample
-from sparklda.comparative.results import PairResult
+from sparklda.analysis.compare.languages import text_sample
+from sparklda.analysis.compare.on_runner import compare_documents
+from sparklda.analysis.compare.results import PairResult
 from sparklda.config import CompareConfig, SummaryConfig, load_config
 from sparklda.config.loading import require_settings_of
 from sparklda.errors import ConfigError

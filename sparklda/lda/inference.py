@@ -8,12 +8,12 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from sparklda.lda import lanes
-from sparklda.lda.cells import Cells
 from sparklda.lda.documents import Documents
-from sparklda.lda.jit import kernel
-from sparklda.lda.lanes import LANES, load, splat, store, total
-from sparklda.lda.model import TopicModel
+from sparklda.lda.kernels import lanes
+from sparklda.lda.kernels.jit import kernel
+from sparklda.lda.kernels.lanes import LANES, load, splat, store, total
+from sparklda.lda.sparse_counts import SparseCounts
+from sparklda.lda.topic_model import TopicModel
 
 STEPS = 30
 # Of mixtures that are inferred at once: 16 MB, whatever K is.
@@ -34,7 +34,7 @@ class Inference:
 
     def mixtures(self, documents: Documents) -> np.ndarray:
         """Documents by topics; each row sums to 1."""
-        bags = Cells.summed(documents.owners, documents.word_ids)
+        bags = SparseCounts.summed(documents.owners, documents.word_ids)
         counts, scratch = lanes.zeros(len(documents), len(self._alpha)), lanes.zeros(2, len(self._alpha))
         words = bags.row_starts(len(documents)), bags.columns, bags.values
         _fold_in(*words, self._by_word, lanes.pad(self._alpha), counts, scratch)

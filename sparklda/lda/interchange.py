@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sparklda.errors import ConfigError, InputError
-from sparklda.lda.model import Counts, TopicModel
+from sparklda.lda.topic_model import Counts, TopicModel
 
 
 def to_pyldavis(model: TopicModel, words: Sequence[str], word_counts: np.ndarray) -> dict[str, Any]:

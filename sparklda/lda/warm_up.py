@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sparklda.lda import bitmaps
-from sparklda.lda.divergence import divergence_sums
 from sparklda.lda.documents import Documents
-from sparklda.lda.finishing import Finishing
+from sparklda.lda.finishing.passes import Finishing
 from sparklda.lda.inference import Inference
-from sparklda.lda.model import TopicModel
-from sparklda.lda.sketching import sketch
+from sparklda.lda.kernels import bitmaps
+from sparklda.lda.metrics.divergence import divergence_sums
+from sparklda.lda.sampling.sketching import sketch
+from sparklda.lda.topic_model import TopicModel
 
 _DOCUMENTS = Documents(np.array([0, 1], np.int32), np.array([0, 2]))
 

@@ -8,22 +8,22 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from sparklda import schemas
-from sparklda.analysis.comparison import DOCUMENTS, compare_rows, with_titles
-from sparklda.comparative.results import PairResult, Pick
+from sparklda.analysis.compare.on_runner import DOCUMENTS, compare_rows, with_titles
+from sparklda.analysis.compare.results import PairResult, Pick
 from sparklda.config import CompareConfig, InputConfig
 from sparklda.errors import InputError
 from sparklda.report.comparison import comparison_page, comparison_rows
 from sparklda.report.origins import Input, Origins
+from sparklda.rows import NewScratch, Rows, Runner, columns_of, no_scratch
 from sparklda.runners.embedded.runner import EmbeddedRunner
 from sparklda.runners.session import Session
-from sparklda.sources.columns import find_column
 from sparklda.sources.formats import Format, InputFile
 from sparklda.sources.reading import Sources
 from sparklda.sources.records import KEPT, REASON
-from sparklda.sources.types import as_text
+from sparklda.sources.tables.columns import find_column
+from sparklda.sources.tables.types import as_text
 from sparklda.stages.comparison import write_comparison
 from sparklda.store.manifest import read_manifest
-from sparklda.store.rows import NewScratch, Rows, Runner, columns_of, no_scratch
 from sparklda.store.workspace import Workspace, is_workspace
 from sparklda.text.languages import Language
 from sparklda.text.rules import rules_code

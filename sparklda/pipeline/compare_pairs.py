@@ -7,15 +7,11 @@ from functools import partial
 import pyarrow as pa
 
 from sparklda import schemas
-from sparklda.comparative.results import PairResult
+from sparklda.analysis.compare.results import PairResult
 from sparklda.config import CompareConfig, InputConfig
 from sparklda.errors import InputError
 from sparklda.pipeline.compare import GROUPED, DocumentSet, Pair, Source, compare_sets
-from sparklda.runners.embedded.runner import EmbeddedRunner
-from sparklda.runners.session import Session
-from sparklda.sources.reading import Sources
-from sparklda.sources.records import POSITION
-from sparklda.store.rows import (
+from sparklda.rows import (
     PICKLES,
     Columns,
     NewScratch,
@@ -26,6 +22,10 @@ from sparklda.store.rows import (
     pickles,
     unpickled,
 )
+from sparklda.runners.embedded.runner import EmbeddedRunner
+from sparklda.runners.session import Session
+from sparklda.sources.reading import Sources
+from sparklda.sources.records import POSITION
 
 MAX_PAIRS = 100_000
 # Of both sets of one pair.

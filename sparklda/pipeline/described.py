@@ -5,13 +5,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from sparklda.analysis.collection import Collection
-from sparklda.analysis.descriptions import descriptions, ensure_descriptions
+from sparklda.analysis.naming.descriptions import descriptions, ensure_descriptions
 from sparklda.config import RunConfig
 from sparklda.errors import InputError
+from sparklda.files.folder import Folder
 from sparklda.pipeline.home import at_home
 from sparklda.runners.session import Session
 from sparklda.stages.mixtures import own_mixtures
-from sparklda.store.folder import Folder
 from sparklda.store.models import PublishedModel, StoredModel
 from sparklda.store.workspace import Workspace
 

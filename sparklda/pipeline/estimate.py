@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sparklda.analysis import metrics
+from sparklda.analysis.study import metrics
 from sparklda.config import InputConfig
 from sparklda.config.study import StudiedCorpus, Trial
-from sparklda.lda.mllib_settings import DEFAULT_ITERATIONS, batch_share
-from sparklda.lda.sketch_text import tokens_of_each
-from sparklda.lda.sweeps import default_sweeps, sketch_count
+from sparklda.lda.sampling.sketch_text import tokens_of_each
+from sparklda.lda.sampling.sweeps import DEFAULT_ITERATIONS, batch_share, default_sweeps, sketch_count
 from sparklda.pipeline.study import trial_name
 from sparklda.sources.formats import Format, InputFile
-from sparklda.stages.articles import articles_stage
+from sparklda.stages.text.articles import articles_stage
 from sparklda.store.workspace import Workspace
 
 # Core nanoseconds for a token, as a fixed part and a part for each topic, on a server core of 2024.

@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 
 from sparklda import schemas
-from sparklda.analysis import metrics
+from sparklda.analysis.study import metrics
 from sparklda.errors import InputError
-from sparklda.lda.model import Counts, TopicModel
+from sparklda.lda.topic_model import Counts, TopicModel
 from sparklda.runners.session import Session
 from sparklda.stages.scores import ensure_scores, score_model
 from sparklda.store.models import PublishedModel
@@ -36,7 +36,7 @@ def evaluate(root: Workspace) -> None:
 
 def score_foreign(workspace: Workspace, counts: Counts, words: list[str]) -> dict[str, float | None]:
     """Another tool's model, moved onto the workspace's vocabulary. A word that it lacks gets only beta."""
-    from sparklda.lda.matching import by_new_ids, earlier_word_ids
+    from sparklda.lda.updating.matching import by_new_ids, earlier_word_ids
 
     workspace.require("corpus")
     ours = (workspace / "vocabulary").read_small(schemas.VOCABULARY)

@@ -7,8 +7,9 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from sparklda import schemas
-from sparklda.analysis.themes import themes_of
+from sparklda.analysis.subjects.themes import themes_of
 from sparklda.errors import ConfigError, InputError
+from sparklda.files.folder import Folder
 from sparklda.pipeline.described import described
 from sparklda.progress import log, step
 from sparklda.report.spreadsheet import write_csv
@@ -16,7 +17,6 @@ from sparklda.sources.records import POSITION
 from sparklda.stages.export import all_records, users_columns, with_topics
 from sparklda.stages.mixtures import own_mixtures
 from sparklda.store.exports import exported
-from sparklda.store.folder import Folder
 from sparklda.store.models import PublishedModel, StoredModel
 from sparklda.store.workspace import Workspace
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sparklda.errors import InputError
+from sparklda.files.folder import Folder
 from sparklda.runners.session import Session
-from sparklda.store.folder import Folder
 from sparklda.store.models import PublishedModel, require_model, was_trained_on
 from sparklda.store.workspace import Workspace, is_workspace
 

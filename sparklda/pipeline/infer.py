@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sparklda.analysis.metrics import STUDY
+from sparklda.analysis.study.metrics import STUDY
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
 from sparklda.pipeline.ingest import ingest

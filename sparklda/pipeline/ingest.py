@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from sparklda.analysis.metrics import corpus_names
+from sparklda.analysis.study.metrics import corpus_names
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
 from sparklda.progress import log
 from sparklda.sources.formats import InputFile
-from sparklda.stages.articles import ensure_articles
+from sparklda.stages.text.articles import ensure_articles
 from sparklda.store.manifest import Manifest
 from sparklda.store.snapshots import ACCEPTED
 from sparklda.store.workspace import Workspace

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 
 from sparklda.config import ReportConfig
+from sparklda.files.folder import Folder
 from sparklda.pipeline.described import read_described
 from sparklda.pipeline.report import PAGE, update_reports
 from sparklda.runners.session import Session
-from sparklda.store.folder import Folder
 from sparklda.store.models import StoredModel
 from sparklda.store.names import Naming, keeper_of, read_names, write_names
 

@@ -7,18 +7,18 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from sparklda.analysis import gate
+from sparklda.analysis.drift import gate
 from sparklda.config import Config, recorded
 from sparklda.config.dates import snapshot_date
 from sparklda.config.steering import AUTO
 from sparklda.errors import InputError, RejectedError, root_cause
+from sparklda.files.folder import Folder
 from sparklda.pipeline import snapshot as stages
 from sparklda.pipeline.report import update_reports
 from sparklda.pipeline.steering import require_steerable
 from sparklda.progress import log
 from sparklda.sources.formats import InputFile
-from sparklda.stages.articles import articles_stage
-from sparklda.store.folder import Folder
+from sparklda.stages.text.articles import articles_stage
 from sparklda.store.manifest import Manifest, fingerprint, write_versioned
 from sparklda.store.snapshots import ACCEPTED, Snapshots
 from sparklda.store.workspace import Stage, Workspace

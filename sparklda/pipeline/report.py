@@ -6,17 +6,17 @@ from typing import Any
 import pyarrow as pa
 
 from sparklda import schemas
-from sparklda.analysis import metrics
-from sparklda.analysis.answers import by_setting
-from sparklda.analysis.labels import Row
+from sparklda.analysis.study import metrics
+from sparklda.analysis.study.answers import by_setting
+from sparklda.analysis.study.labels import Row
 from sparklda.config import ReportConfig
+from sparklda.files.folder import Folder
 from sparklda.progress import log
 from sparklda.report.corpus import Study, corpus_view
 from sparklda.report.details.stage import read_details
 from sparklda.report.page import render_page
 from sparklda.report.study_tables import study_tables
 from sparklda.store import publishing
-from sparklda.store.folder import Folder
 from sparklda.store.manifest import Manifest, fingerprint, read_versioned, versioned
 from sparklda.store.workspace import Stage, Workspace
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from sparklda.analysis.changed_text import REMOVED_TEXT, compare_changed_text
+from sparklda.analysis.drift.changed_text import REMOVED_TEXT, compare_changed_text
 from sparklda.config import CompareConfig, Config
 from sparklda.config.steering import AUTO
 from sparklda.errors import ConfigError, InputError
@@ -16,16 +16,16 @@ from sparklda.pipeline.steering import carried, recorded_guides, train_afresh
 from sparklda.pipeline.train import describe, encode
 from sparklda.report.comparison import picks_by_set, with_origins
 from sparklda.report.origins import Input
+from sparklda.rows import Rows
 from sparklda.sources.formats import InputFile
 from sparklda.stages.changes import ensure_changes
-from sparklda.stages.common_words import ensure_common_words
 from sparklda.stages.drift import ensure_drift
 from sparklda.stages.model import ensure_model, model_stage
-from sparklda.stages.sentences import ensure_sentences
-from sparklda.stages.summaries import summaries_to_sketch
+from sparklda.stages.text.common_words import ensure_common_words
+from sparklda.stages.text.sentences import ensure_sentences
+from sparklda.stages.text.summaries import summaries_to_sketch
 from sparklda.store.manifest import Manifest
 from sparklda.store.models import PublishedModel, StoredModel
-from sparklda.store.rows import Rows
 from sparklda.store.workspace import Workspace
 from sparklda.training.kernels import loading_kernels, training_kernels
 from sparklda.training.plan import CorpusSize, Plan, Trained

@@ -9,12 +9,12 @@ from sparklda.config import Config, ModelConfig
 from sparklda.config.steering import AUTO
 from sparklda.errors import ConfigError
 from sparklda.progress import log
+from sparklda.rows import Rows
 from sparklda.stages.model import ensure_model, model_stage
 from sparklda.stages.topic_count import ensure_topic_count
 from sparklda.store.manifest import Manifest
 from sparklda.store.models import PublishedModel, StoredModel
 from sparklda.store.names import keeper_of, read_names, write_names
-from sparklda.store.rows import Rows
 from sparklda.store.text_rules import workspace_rules
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.text_model import TextReader

@@ -9,12 +9,13 @@ from typing import Any
 import pyarrow as pa
 
 from sparklda import schemas
-from sparklda.analysis import metrics
-from sparklda.analysis.descriptions import ensure_descriptions
-from sparklda.analysis.labels import text_label
+from sparklda.analysis.naming.descriptions import ensure_descriptions
+from sparklda.analysis.study import metrics
+from sparklda.analysis.study.labels import text_label
 from sparklda.config import ModelConfig
 from sparklda.config.study import StudiedCorpus, Trial, trial_settings
 from sparklda.errors import ConfigError, root_cause
+from sparklda.files.folder import Folder
 from sparklda.pipeline.ingest import ingest
 from sparklda.pipeline.topics import add_top_articles
 from sparklda.pipeline.train import encode
@@ -23,11 +24,10 @@ from sparklda.sources.formats import InputFile
 from sparklda.stages.mixtures import ensure_mixtures
 from sparklda.stages.model import ensure_model, model_stage
 from sparklda.stages.scores import ensure_scores
-from sparklda.stages.sentences import ensure_sentences
-from sparklda.stages.statistics import ensure_statistics
-from sparklda.stages.summaries import summaries_to_sketch
-from sparklda.stages.summary_scores import ensure_summary_scores
-from sparklda.store.folder import Folder
+from sparklda.stages.text.sentences import ensure_sentences
+from sparklda.stages.text.statistics import ensure_statistics
+from sparklda.stages.text.summaries import summaries_to_sketch
+from sparklda.stages.text.summary_scores import ensure_summary_scores
 from sparklda.store.manifest import fingerprint
 from sparklda.store.models import PublishedModel
 from sparklda.store.workspace import Stage, Workspace

@@ -1,8 +1,8 @@
 """`summarize`: a summary of each article."""
 
 from sparklda.config import SummaryConfig
-from sparklda.stages.sentences import ensure_sentences
-from sparklda.stages.summaries import ensure_summaries
+from sparklda.stages.text.sentences import ensure_sentences
+from sparklda.stages.text.summaries import ensure_summaries
 from sparklda.store.manifest import Manifest
 from sparklda.store.workspace import Workspace
 

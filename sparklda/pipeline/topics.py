@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sparklda.analysis.groups import shares_by
+from sparklda.analysis.trends.groups import shares_by
 from sparklda.stages.mixtures import own_mixtures
 from sparklda.stages.top_articles import ensure_top_articles
 from sparklda.store.models import PublishedModel

@@ -2,20 +2,20 @@
 
 from contextlib import nullcontext
 
-from sparklda.analysis.descriptions import ensure_descriptions
+from sparklda.analysis.naming.descriptions import ensure_descriptions
 from sparklda.config import Config, CorpusConfig
 from sparklda.pipeline.ingest import remove_outdated
 from sparklda.pipeline.steering import train_afresh, train_on, warn_of_guides
 from sparklda.progress import log
-from sparklda.stages.corpus import ensure_corpus
 from sparklda.stages.mixtures import ensure_mixtures, own_mixtures
-from sparklda.stages.phrases import ensure_phrases
-from sparklda.stages.repeated import ensure_repeated
 from sparklda.stages.scores import ensure_scores
-from sparklda.stages.sentences import ensure_sentences
-from sparklda.stages.summaries import summaries_to_sketch
+from sparklda.stages.text.corpus import ensure_corpus
+from sparklda.stages.text.phrases import ensure_phrases
+from sparklda.stages.text.repeated import ensure_repeated
+from sparklda.stages.text.sentences import ensure_sentences
+from sparklda.stages.text.summaries import summaries_to_sketch
+from sparklda.stages.text.vocabulary import ensure_vocabulary
 from sparklda.stages.top_articles import ensure_top_articles
-from sparklda.stages.vocabulary import ensure_vocabulary
 from sparklda.store.manifest import Manifest
 from sparklda.store.models import PublishedModel, StoredModel
 from sparklda.store.names import write_names

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sparklda.analysis.answers import NPMI_MARGIN, PERPLEXITY_MARGIN
-from sparklda.analysis.labels import Row
+from sparklda.analysis.study.answers import NPMI_MARGIN, PERPLEXITY_MARGIN
+from sparklda.analysis.study.labels import Row
 
 Chart = dict[str, Any]
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from sparklda.comparative.results import PairResult, Pick, Side
+from sparklda.analysis.compare.results import PairResult, Pick, Side
 from sparklda.report.credit import are_from_wikipedia
 from sparklda.report.origins import Origins
 from sparklda.report.rendering import render

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from sparklda import schemas
-from sparklda.analysis.answers import answers, by_setting
-from sparklda.analysis.labels import Row
+from sparklda.analysis.study.answers import answers, by_setting
+from sparklda.analysis.study.labels import Row
 from sparklda.report.details.changes import drifted_model
 from sparklda.report.details.stage import ensure_details
 from sparklda.report.refresh import refresh_view

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sparklda.analysis.labels import Row, trained_on
+from sparklda.analysis.study.labels import Row, trained_on
 
 
 class Figure(NamedTuple):

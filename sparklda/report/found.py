@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from sparklda.report.terminal import one_line
-from sparklda.sources.types import as_text
+from sparklda.sources.tables.types import as_text
 
 _SHOWN_CHARACTERS, _CELL_CHARACTERS, _SHOWN_COLUMNS = 300, 40, 8
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sparklda.comparative.results import Pick
+from sparklda.analysis.compare.results import Pick
+from sparklda.rows import PICKLES, Columns, Rows, pickles, unpickled
 from sparklda.sources.records import INTERNAL, KEPT, POSITION, REASON, VERSION, first_position
-from sparklda.sources.types import as_text
-from sparklda.store.rows import PICKLES, Columns, Rows, pickles, unpickled
+from sparklda.sources.tables.types import as_text
 
 # By document and sentence.
 Origins = dict[tuple[str, str], dict[str, Any]]

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from sparklda.analysis.labels import Row, text_label
-from sparklda.analysis.quality import crowding_words
+from sparklda.analysis.naming.quality import crowding_words
+from sparklda.analysis.study.labels import Row, text_label
 from sparklda.report.charts import paper_charts, trade_offs
 from sparklda.report.example import marked_sentences
 from sparklda.report.figures import SCORES

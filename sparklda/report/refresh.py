@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sparklda.analysis.labels import Row
+from sparklda.analysis.study.labels import Row
 from sparklda.report.views import ModelView
 
 _SHOWN_MOVES = 10

@@ -9,8 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sparklda.sources.cells import FORMS
-from sparklda.sources.types import as_text
+from sparklda.sources.tables.csv_types import FORMS
+from sparklda.sources.tables.types import as_text
 from sparklda.store.models import Topic
 
 # A spreadsheet runs a cell that starts so, unless it is just a number.

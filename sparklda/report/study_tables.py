@@ -7,8 +7,8 @@ from statistics import mean
 import pyarrow as pa
 
 from sparklda import schemas
-from sparklda.analysis.answers import answers, is_baseline
-from sparklda.analysis.labels import Row
+from sparklda.analysis.study.answers import answers, is_baseline
+from sparklda.analysis.study.labels import Row
 
 _PROTOCOL = ("corpus", "language", "engine", "iterations")
 _PERPLEXITIES, _DIVERGENCES = ("perplexity", "perplexity_own_vocabulary", "npmi"), ("js_paper", "js_mean")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sparklda.analysis.labels import Row
+from sparklda.analysis.study.labels import Row
 from sparklda.report.figures import FIGURES
 
 _SHOWN_TEMPLATES = 10

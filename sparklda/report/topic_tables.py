@@ -3,9 +3,9 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from sparklda.analysis.labels import Row
-from sparklda.analysis.quality import suggested_stop_words
-from sparklda.analysis.themes import themes_of
+from sparklda.analysis.naming.quality import suggested_stop_words
+from sparklda.analysis.study.labels import Row
+from sparklda.analysis.subjects.themes import themes_of
 from sparklda.report.terminal import one_line, table
 from sparklda.store.models import StoredModel, Topic
 

@@ -2,7 +2,7 @@
 
 import math
 
-from sparklda.analysis.trends import Trend, Trends, Value
+from sparklda.analysis.trends.estimates import Trend, Trends, Value
 from sparklda.report.terminal import one_line, table
 
 _BARS, _MOST_BARS, _CELL_CHARACTERS = "▁▂▃▄▅▆▇█", 24, 30

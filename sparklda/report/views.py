@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sparklda.analysis.labels import Row
+from sparklda.analysis.study.labels import Row
 from sparklda.store.models import Topic
 
 

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 from sparklda.config import InputConfig, RunConfig
 from sparklda.errors import ConfigError
+from sparklda.files.folder import Folder
 from sparklda.progress import log
+from sparklda.rows import Runner
 from sparklda.runners.embedded.runner import EmbeddedRunner
 from sparklda.runners.machine import require_system, usable_cores, why_no_java
 from sparklda.sources.discovery import discover
 from sparklda.sources.formats import Format, InputFile
-from sparklda.store.folder import Folder
-from sparklda.store.rows import Runner
 from sparklda.store.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from sparklda.errors import InputError
+from sparklda.files.systems import UsersFile
+from sparklda.rows import PATH
 from sparklda.sources.formats import DECOMPRESSION_ERRORS, decompressed
-from sparklda.store.files import UsersFile
-from sparklda.store.rows import PATH
 
 _READ_BYTES, _BATCH_BYTES = 2**16, 2**21
 

@@ -10,11 +10,11 @@ from dataclasses import replace
 
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
+from sparklda.files.folder import Folder
+from sparklda.files.systems import Entry, Files
 from sparklda.progress import log
 from sparklda.sources.formats import Format, InputFile, claims_to_be_data, identify, refusal
-from sparklda.sources.spreadsheets import has_table
-from sparklda.store.files import Entry, Files
-from sparklda.store.folder import Folder
+from sparklda.sources.tables.spreadsheets import has_table
 from sparklda.store.manifest import MARKER
 from sparklda.store.workspace import is_workspace
 

@@ -9,7 +9,7 @@ from enum import Enum
 from typing import BinaryIO, cast
 
 from sparklda.errors import InputError
-from sparklda.store.files import Entry, Files, UsersFile
+from sparklda.files.systems import Entry, Files, UsersFile
 
 # Enough for a dump's siteinfo.
 HEAD_BYTES = 2**16

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from sparklda import schemas
 from sparklda.errors import InputError
+from sparklda.rows import Columns, Rows, columns_of
 from sparklda.sources.records import (
     KEPT,
     MADE_ID_DIGITS,
@@ -23,7 +24,6 @@ from sparklda.sources.records import (
     Reason,
 )
 from sparklda.store.draws import id_hashes
-from sparklda.store.rows import Columns, Rows, columns_of
 from sparklda.text.languages import Language
 
 _MADE_ID = "sparklda_made_id"

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
+from sparklda.rows import Columns, Rows, columns_of
 from sparklda.sources.records import POSITION, REASON, Reason, Records
-from sparklda.store.rows import Columns, Rows, columns_of
 from sparklda.text.detection import MARKUP_CHARACTERS, SAMPLE_TEXTS, count_languages, languages_of
 from sparklda.text.languages import language_code
 from sparklda.text.rules import rules_code
@@ -105,7 +105,7 @@ def _labels(records: Records) -> Counter[str]:
 
 @dataclass(frozen=True)
 class _Sample:
-    """The texts that drew the lowest lots, of `size` texts in all."""
+    """The texts that drew the lowest buckets, of `size` texts in all."""
 
     size: int
     texts: list[tuple[int, str]]
@@ -114,10 +114,10 @@ class _Sample:
     def of(cls, batch: pa.RecordBatch) -> "_Sample":
         rows = np.flatnonzero(batch["text"].is_valid())
         # Multiples of the golden ratio are spread evenly, so the lowest come from all over the input.
-        lots = batch[POSITION].fill_null(0).to_numpy()[rows].astype(np.uint64) * _GOLDEN_RATIO
-        drawn = np.argsort(lots)[:SAMPLE_TEXTS]
+        buckets = batch[POSITION].fill_null(0).to_numpy()[rows].astype(np.uint64) * _GOLDEN_RATIO
+        drawn = np.argsort(buckets)[:SAMPLE_TEXTS]
         texts = _openings(batch["text"].take(rows[drawn]))
-        return cls(len(rows), list(zip(lots[drawn].tolist(), texts, strict=True)))
+        return cls(len(rows), list(zip(buckets[drawn].tolist(), texts, strict=True)))
 
     def merged(self, other: "_Sample") -> "_Sample":
         return _Sample(self.size + other.size, sorted(self.texts + other.texts)[:SAMPLE_TEXTS])

@@ -9,13 +9,14 @@ from typing import Any
 
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
-from sparklda.sources import delimited, extracts, json_lines, spreadsheets
 from sparklda.sources.formats import DECOMPRESSION_ERRORS, Format
 from sparklda.sources.records import MAX_TEXT_CHARACTERS, REASON, Reason
+from sparklda.sources.tables import delimited, json_lines, spreadsheets
 from sparklda.sources.text_file import TextFile
-from sparklda.text.cells import file_prose
+from sparklda.sources.wiki import extracts
 from sparklda.text.languages import language_code
 from sparklda.text.paragraphs import markdown_paragraphs, plain_paragraphs
+from sparklda.text.pasted import file_prose
 
 _TABLE_READERS = {
     Format.DELIMITED: delimited.read_rows,

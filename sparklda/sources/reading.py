@@ -9,20 +9,20 @@ import pyarrow as pa
 
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
-from sparklda.sources.columns import folded
-from sparklda.sources.dumps import Dumps
+from sparklda.files.folder import Folder
+from sparklda.rows import Columns, NewScratch, Runner, columns_of
 from sparklda.sources.formats import WITH_CELLS, Format, InputFile
 from sparklda.sources.judging import judge_records, mark_short, sample_records
 from sparklda.sources.languages import choose_language, with_told_languages
-from sparklda.sources.parquet import ParquetFiles
-from sparklda.sources.prose import with_prose
 from sparklda.sources.readers import rows_of
 from sparklda.sources.records import RECORD, Records
+from sparklda.sources.tables.columns import folded
+from sparklda.sources.tables.parquet import ParquetFiles
+from sparklda.sources.tables.prose import with_prose
+from sparklda.sources.tables.text_tables import read_text_tables
+from sparklda.sources.tables.types import as_type, common_type
 from sparklda.sources.text_file import TextFile
-from sparklda.sources.text_tables import read_text_tables
-from sparklda.sources.types import as_type, common_type
-from sparklda.store.folder import Folder
-from sparklda.store.rows import Columns, NewScratch, Runner, columns_of
+from sparklda.sources.wiki.dumps import Dumps
 from sparklda.text.languages import RULES_VERSION, Language, require_spaces
 
 _READ_AS_PROSE = (Format.DUMP, Format.TEXT, Format.MARKDOWN, Format.UNKNOWN)

@@ -6,7 +6,7 @@ from enum import StrEnum
 import pyarrow as pa
 
 from sparklda import schemas
-from sparklda.store.rows import Rows
+from sparklda.rows import Rows
 
 # Working columns, named so that they cannot meet a user's own.
 REASON = "sparklda_reason"

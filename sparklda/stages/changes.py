@@ -8,10 +8,10 @@ import pyarrow as pa
 from xxhash import xxh3_64_intdigest
 
 from sparklda import schemas
+from sparklda.files.folder import Folder
+from sparklda.rows import Columns, Rows, has
 from sparklda.schemas import ADDED, CHANGED, REMOVED
-from sparklda.store.folder import Folder
 from sparklda.store.manifest import Manifest
-from sparklda.store.rows import Columns, Rows, has
 from sparklda.store.workspace import Stage, Workspace
 
 # Each side fills its own column with the hash of the text, and the other with 0.

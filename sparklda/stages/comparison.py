@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from sparklda import schemas
 from sparklda.config import CompareConfig
-from sparklda.store.folder import Folder
+from sparklda.files.folder import Folder
 from sparklda.store.workspace import Stage, Workspace
 
 PAGE = "comparison/index.html"

@@ -6,8 +6,8 @@ from typing import Any
 import pyarrow as pa
 
 from sparklda import schemas
-from sparklda.lda.matching import earlier_word_ids, js_divergence_bits
-from sparklda.store.folder import Folder
+from sparklda.files.folder import Folder
+from sparklda.lda.updating.matching import earlier_word_ids, js_divergence_bits
 from sparklda.store.manifest import Manifest
 from sparklda.store.models import PublishedModel, StoredModel
 from sparklda.store.workspace import Stage, Workspace

@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda import schemas
-from sparklda.sources.columns import folded, free_name
-from sparklda.sources.prose import with_cells
+from sparklda.rows import Columns, Rows, columns_of
 from sparklda.sources.records import MADE_ID_DIGITS, POSITION, Reason
+from sparklda.sources.tables.columns import folded, free_name
+from sparklda.sources.tables.prose import with_cells
 from sparklda.store.best_articles import shares_of
 from sparklda.store.models import Topic
-from sparklda.store.rows import Columns, Rows, columns_of
 
 _SKIPPED, _TOPIC, _SHARE, _ORDER = (
     f"sparklda_{name}_of_row" for name in ("reason", "topic", "share", "order")

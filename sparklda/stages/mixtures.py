@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda import schemas
+from sparklda.files.folder import Folder
+from sparklda.rows import Columns, Rows, columns_of, has
 from sparklda.sources.records import WITHOUT_TEXT
-from sparklda.store.folder import Folder
 from sparklda.store.manifest import Manifest, fingerprint
 from sparklda.store.models import PublishedModel, StoredModel
-from sparklda.store.rows import Columns, Rows, columns_of, has
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.text_model import TextModel, TextReader
 from sparklda.training.memory import require_memory_to_infer

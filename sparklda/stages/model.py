@@ -6,11 +6,11 @@ from typing import Any
 
 from sparklda import schemas
 from sparklda.config import ModelConfig, SummaryConfig, recorded
-from sparklda.lda.model import TopicModel
-from sparklda.store.folder import Folder
+from sparklda.files.folder import Folder
+from sparklda.lda.topic_model import TopicModel
+from sparklda.rows import NewScratch, Rows
 from sparklda.store.manifest import Manifest, fingerprint
 from sparklda.store.models import PublishedModel, StoredModel, write_topics
-from sparklda.store.rows import NewScratch, Rows
 from sparklda.store.text_rules import RULE_TABLES, language_of
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.summarizers import essential

@@ -3,8 +3,8 @@
 import pyarrow as pa
 
 from sparklda import schemas
-from sparklda.lda.model import TopicModel
-from sparklda.store.folder import Folder
+from sparklda.files.folder import Folder
+from sparklda.lda.topic_model import TopicModel
 from sparklda.store.models import PublishedModel
 from sparklda.store.workspace import Stage, Workspace
 

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda import schemas
+from sparklda.files.folder import Folder
+from sparklda.rows import Columns, Rows
 from sparklda.store.best_articles import best_articles, merged_best, places_in, shares_of
-from sparklda.store.folder import Folder
 from sparklda.store.models import STORED_TOP_ARTICLES, PublishedModel
-from sparklda.store.rows import Columns, Rows
 from sparklda.store.workspace import Stage, Workspace
 
 _OPENING_CHARACTERS, _COMPARED_CHARACTERS = 100, 300

@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 
 from sparklda import schemas
 from sparklda.errors import InputError
+from sparklda.files.folder import Folder
 from sparklda.lda.documents import Documents
 from sparklda.progress import log
+from sparklda.rows import PICKLES, Batches, Columns, Rows, pickles, unpickled
 from sparklda.store.draws import id_hashes, is_drawn
-from sparklda.store.folder import Folder
 from sparklda.store.manifest import Manifest
-from sparklda.store.rows import PICKLES, Batches, Columns, Rows, pickles, unpickled
 from sparklda.store.workspace import Stage, Workspace
 
 if TYPE_CHECKING:

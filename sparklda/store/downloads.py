@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from sparklda.files.folder import Folder
 from sparklda.store import publishing
-from sparklda.store.folder import Folder
 from sparklda.store.manifest import read_versioned, versioned
 
 # Hidden, so that no input pattern takes half a file for a dump.

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 from xxhash import xxh64_intdigest
 
-from sparklda.store.rows import Rows
+from sparklda.rows import Rows
 
-LOTS = 2**16
+BUCKETS = 2**16
 
 
 def is_held_out(ids: pa.Array, test_share: float) -> np.ndarray:
@@ -30,14 +30,14 @@ def id_hashes(ids: pa.Array, salt: int | str) -> np.ndarray:
     return np.array(hashes, np.uint64).view(np.int64)
 
 
-def lots(ids: pa.Array, seed: int) -> np.ndarray:
-    """A number below LOTS for each article."""
-    return np.asarray((id_hashes(ids, f"sketch {seed}") >> 16) % LOTS)
+def buckets(ids: pa.Array, seed: int) -> np.ndarray:
+    """A number below BUCKETS for each article."""
+    return np.asarray((id_hashes(ids, f"sketch {seed}") >> 16) % BUCKETS)
 
 
 def is_drawn(ids: pa.Array, share: float, seed: int) -> np.ndarray:
     """For a share of the articles. A larger share holds every smaller one."""
-    return np.ones(len(ids), bool) if share >= 1 else lots(ids, seed) < share * LOTS
+    return np.ones(len(ids), bool) if share >= 1 else buckets(ids, seed) < share * BUCKETS
 
 
 def _as_bytes(ids: pa.Array) -> list[bytes]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import cast
 
 from sparklda.errors import InputError
-from sparklda.store.folder import Folder
+from sparklda.files.folder import Folder
 from sparklda.store.manifest import read_versioned, versioned
 from sparklda.store.publishing import replace_file, staged_beside
 

@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import Self
 
 from sparklda.errors import SparkldaError
+from sparklda.files.folder import Folder
+from sparklda.files.systems import Entry
 from sparklda.progress import log
-from sparklda.store.files import Entry
-from sparklda.store.folder import Folder
 from sparklda.store.manifest import fingerprint
 
 BEAT_SECONDS, EXPIRY_SECONDS = 10.0, 120.0

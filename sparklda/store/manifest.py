@@ -7,7 +7,7 @@ from typing import Any
 
 import sparklda
 from sparklda.errors import InputError
-from sparklda.store.folder import Folder
+from sparklda.files.folder import Folder
 
 FORMAT_VERSION = 2
 # Spark, pyarrow and pandas all pass over names that start with an underscore.

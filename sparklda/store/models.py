@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from sparklda import schemas
 from sparklda.errors import ConfigError, InputError, SparkldaError
-from sparklda.lda.model import TopicModel, top_word_ids
+from sparklda.files.folder import Folder
+from sparklda.lda.topic_model import TopicModel, top_word_ids
 from sparklda.store import format_1, publishing
-from sparklda.store.folder import Folder
 from sparklda.store.manifest import Manifest, read_manifest, write_manifest
 from sparklda.store.names import Naming, keeper_of, read_names, write_names
 from sparklda.store.ownership import contents, write_inventory

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from sparklda import schemas
+from sparklda.files.folder import Folder
 from sparklda.store import publishing
-from sparklda.store.folder import Folder
 from sparklda.store.manifest import Manifest, fingerprint, read_manifest
 from sparklda.store.workspace import is_workspace
 

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from posixpath import dirname, join, split
 
 from sparklda.errors import InputError
-from sparklda.store.folder import PARTS, Folder
+from sparklda.files.folder import PARTS, Folder
 from sparklda.store.manifest import MANIFEST, read_manifest, read_versioned, write_versioned
 
 INVENTORY = "_files.json"

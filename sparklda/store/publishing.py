@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from posixpath import dirname, split
 
 from sparklda.errors import InputError
-from sparklda.store.folder import PARTS, Folder
+from sparklda.files.folder import PARTS, Folder
 from sparklda.store.manifest import MANIFEST, Manifest, write_manifest
 from sparklda.store.ownership import INVENTORY, contents, own_files, says_it_is_own, write_inventory
 

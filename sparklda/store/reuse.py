@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from sparklda import schemas
+from sparklda.rows import Rows
 from sparklda.store.manifest import fingerprint
-from sparklda.store.rows import Rows
 from sparklda.store.text_rules import language_of
 from sparklda.store.workspace import Stage, Workspace
 

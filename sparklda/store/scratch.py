@@ -4,7 +4,7 @@ import re
 import time
 import uuid
 
-from sparklda.store.folder import Folder
+from sparklda.files.folder import Folder
 
 SCRATCH = "_scratch"
 

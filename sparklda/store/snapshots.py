@@ -3,10 +3,10 @@
 from typing import Any
 
 from sparklda.config.dates import is_snapshot, snapshot_date
+from sparklda.files.folder import Folder
 from sparklda.progress import log
 from sparklda.store import publishing
 from sparklda.store.downloads import remove_downloads
-from sparklda.store.folder import Folder
 from sparklda.store.manifest import Manifest, versioned
 from sparklda.store.workspace import Workspace, is_workspace
 

@@ -11,9 +11,10 @@ import pyarrow as pa
 
 from sparklda import schemas
 from sparklda.errors import InputError, SparkldaError
+from sparklda.files.folder import Folder
 from sparklda.progress import note, step
+from sparklda.rows import Rows, Runner
 from sparklda.store import publishing
-from sparklda.store.folder import Folder
 from sparklda.store.lease import Lease
 from sparklda.store.manifest import (
     MARKER,
@@ -24,7 +25,6 @@ from sparklda.store.manifest import (
     write_versioned,
 )
 from sparklda.store.ownership import require_listed_parts
-from sparklda.store.rows import Rows, Runner
 from sparklda.store.scratch import Scratch
 
 _LEASES = "_leases"

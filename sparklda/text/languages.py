@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from sparklda.errors import InputError
-from sparklda.text.cells import cell_prose
 from sparklda.text.detection import SAMPLE_TEXTS, likeliest_language
+from sparklda.text.pasted import cell_prose
 from sparklda.text.rules import RULES_VERSION, rules_code
 from sparklda.text.segmenters import segmenter
 from sparklda.text.sentences import Splitter

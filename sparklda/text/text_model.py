@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from sparklda.lda.documents import Documents
-from sparklda.lda.model import TopicModel
+from sparklda.lda.topic_model import TopicModel
 from sparklda.text.encoding import encode_words, split_texts
 from sparklda.text.terms import TermRules
 

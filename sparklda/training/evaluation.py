@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda import schemas
-from sparklda.lda import measures
-from sparklda.lda.divergence import divergence_sums, js_scores
 from sparklda.lda.documents import Documents
 from sparklda.lda.inference import Inference
-from sparklda.lda.model import TopicModel
-from sparklda.store.rows import Columns, Rows
+from sparklda.lda.metrics import measures
+from sparklda.lda.metrics.divergence import divergence_sums, js_scores
+from sparklda.lda.topic_model import TopicModel
+from sparklda.rows import Columns, Rows
 from sparklda.training.memory import require_memory_to_infer
 
 _SUMS = pa.schema({"position": pa.int64(), "measure": pa.string(), "value": pa.float64()})

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 
 from sparklda.lda.documents import Documents
-from sparklda.lda.finishing import Finishing
-from sparklda.store.rows import NewScratch, Rows
+from sparklda.lda.finishing.passes import Finishing
+from sparklda.rows import NewScratch, Rows
 from sparklda.training.one_task import run_alone
 from sparklda.training.plan import Plan, Trained
-from sparklda.training.rounds import finish_in_rounds
+from sparklda.training.rounds.driver import finish_in_rounds
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda import schemas
-from sparklda.lda.cells import Cells
 from sparklda.lda.documents import Documents
-from sparklda.lda.sketch_text import tokens_of_each
-from sparklda.lda.sketching import Sketcher
-from sparklda.lda.sweeps import default_sweeps
-from sparklda.lda.threads import side_by_side
-from sparklda.store.rows import PICKLES, Batches, Columns, Rows, pickles, unpickled
+from sparklda.lda.kernels.threads import side_by_side
+from sparklda.lda.sampling.sketch_text import tokens_of_each
+from sparklda.lda.sampling.sketching import Sketcher
+from sparklda.lda.sampling.sweeps import default_sweeps
+from sparklda.lda.sparse_counts import SparseCounts
+from sparklda.rows import PICKLES, Batches, Columns, Rows, pickles, unpickled
 from sparklda.training.plan import Plan, Trained
 from sparklda.training.sketch_input import summaries_of
 
@@ -35,7 +35,7 @@ class _Text(NamedTuple):
         return cls(Documents.from_arrow(rows["word_ids"]), rows["full_length"].to_numpy())
 
 
-def gibbs_sketch(plan: Plan, done: list[Cells] | None, articles: pa.Table) -> Trained:
+def gibbs_sketch(plan: Plan, done: list[SparseCounts] | None, articles: pa.Table) -> Trained:
     """`done` has the sketches, if other tasks made them."""
     text = _Text.of(summaries_of(articles))
     sketcher = _sketcher(plan, text)
@@ -52,10 +52,10 @@ def gibbs_sketch(plan: Plan, done: list[Cells] | None, articles: pa.Table) -> Tr
     )
 
 
-def sketch_in_tasks(articles: Rows, plan: Plan) -> list[Cells]:
+def sketch_in_tasks(articles: Rows, plan: Plan) -> list[SparseCounts]:
     """Each executor gets one copy of the summaries, and returns a sparse table for each of its sketches."""
     n_tasks = min(articles.runner.wide_tasks, plan.sketches)
-    copies = articles.map(partial(_copies, n_tasks), _COPIES).dealt("task", n_tasks)
+    copies = articles.map(partial(_copies, n_tasks), _COPIES).partitioned("task", n_tasks)
     made = copies.widened(n_tasks).map_parts(partial(_sketch_share, plan, n_tasks), PICKLES)
     by_number = dict(unpickled(made.collect()))
     return [by_number[number] for number in sorted(by_number)]

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from sparklda.lda.documents import Documents
-from sparklda.store.rows import Rows
+from sparklda.rows import Rows
 from sparklda.text.terms import PHRASE_JOINER
 from sparklda.text.text_model import TextReader
 
@@ -22,7 +22,7 @@ _TOKENS_A_MENTION = 50
 # Weights are whole numbers of these, so that sums are the same in any order.
 _UNITS = 1024
 # Two words go together if the topics of their articles stand out this much alike, as a cosine.
-_LEAST_LIKENESS = 0.3
+_LEAST_SIMILARITY = 0.3
 # Or if the articles of one have the other so many times as often as usual, and so many times more.
 _LEAST_LIFT, _LEAST_MEETINGS = 5, 2
 # Of the mean topic's tokens.
@@ -100,7 +100,7 @@ def judged(guide: Guide, text: "sparse.csr_array", word_topic: np.ndarray) -> di
     directions = excess / np.linalg.norm(excess, axis=1, keepdims=True)
     expected = np.outer(text.sum(axis=1), word_topic[guide.word_ids].sum(axis=1) / tokens.sum())
     meet = text[:, guide.word_ids].toarray() >= _LEAST_LIFT * expected + _LEAST_MEETINGS
-    go_together = (directions @ directions.T >= _LEAST_LIKENESS) | meet | meet.T
+    go_together = (directions @ directions.T >= _LEAST_SIMILARITY) | meet | meet.T
     has_company = go_together.sum(axis=1) >= min(len(guide.known), 2)
     is_scarce = bool(text.sum() < _LEAST_SIZE * tokens.mean())
     return {

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from sparklda.config import ModelConfig
-from sparklda.lda.sweeps import sketch_count
+from sparklda.lda.sampling.sweeps import sketch_count
 from sparklda.progress import log, step
 
 # Loading takes under a second; anything much longer is the compiler.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sparklda.config import ModelConfig
 from sparklda.errors import ConfigError
 from sparklda.progress import log
-from sparklda.store.rows import Memory, Place, Runner
+from sparklda.rows import Memory, Place, Runner
 
 _GIB = 2**30
 # Bytes for each topic and word. Every model is also scored, so training includes inference.

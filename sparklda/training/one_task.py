@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from sparklda.lda.warm_up import compile_training
-from sparklda.store.rows import Batches, Rows
-from sparklda.training import transfer
+from sparklda.rows import Batches, Rows
 from sparklda.training.plan import Plan, Trained
+from sparklda.training.rounds import transfer
 
 
 def run_alone(articles: Rows, train: Callable[[pa.Table], Trained | None], plan: Plan) -> Trained | None:

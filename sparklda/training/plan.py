@@ -6,10 +6,10 @@ import numpy as np
 
 from sparklda.config import ModelConfig
 from sparklda.errors import ConfigError, InputError
-from sparklda.lda.model import Counts
-from sparklda.lda.sweeps import sketch_count
+from sparklda.lda.sampling.sweeps import sketch_count
+from sparklda.lda.topic_model import Counts
 from sparklda.progress import log
-from sparklda.store.rows import Runner
+from sparklda.rows import Runner
 from sparklda.training.memory import require_memory
 
 # A sketch needs enough tokens for each topic and for each word, however large the corpus is.

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from sparklda import schemas
 from sparklda.lda.documents import Documents, offsets_of, ranges
-from sparklda.store.draws import LOTS, is_drawn, lots
-from sparklda.store.rows import Columns, Rows, as_batch, columns_of
+from sparklda.rows import Columns, Rows, as_batch, columns_of
+from sparklda.store.draws import BUCKETS, buckets, is_drawn
 from sparklda.training.plan import CorpusSize, Plan
 
 _ARTICLES = schemas.extended(
@@ -37,16 +37,16 @@ def sketch_share(articles: Rows, plan: Plan, size: CorpusSize) -> float:
     if plan.sketch_budget_tokens is None or plan.sketch_budget_tokens >= size.tokens:
         return share
 
-    def tokens_by_lot(batch: pa.RecordBatch) -> np.ndarray:
+    def tokens_by_bucket(batch: pa.RecordBatch) -> np.ndarray:
         lengths, positions = (Documents.from_arrow(batch[name]) for name in ("sentence_lengths", "positions"))
         sizes = lengths.word_ids[lengths.offsets[positions.owners] + positions.word_ids]
-        return np.bincount(lots(batch["id"], plan.seed)[positions.owners], sizes, LOTS)
+        return np.bincount(buckets(batch["id"], plan.seed)[positions.owners], sizes, BUCKETS)
 
-    by_lot = articles.select("id", "sentence_lengths", "positions").reduce(tokens_by_lot, add)
-    if by_lot is None or (reached := by_lot.cumsum())[-1] <= plan.sketch_budget_tokens:
+    by_bucket = articles.select("id", "sentence_lengths", "positions").reduce(tokens_by_bucket, add)
+    if by_bucket is None or (reached := by_bucket.cumsum())[-1] <= plan.sketch_budget_tokens:
         return share
     misses = np.where(reached > 0, np.abs(reached - plan.sketch_budget_tokens), np.inf)
-    return min(share, (int(misses.argmin()) + 1) / LOTS)
+    return min(share, (int(misses.argmin()) + 1) / BUCKETS)
 
 
 def sample_summaries(articles: Rows, share: float, seed: int) -> Rows:

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sparklda.lda.finishing import Finishing
-from sparklda.lda.renewal import weakest_topics
-from sparklda.store.rows import NewScratch, Rows
+from sparklda.lda.finishing.passes import Finishing
+from sparklda.lda.updating.renewal import weakest_topics
+from sparklda.rows import NewScratch, Rows
 from sparklda.training.guides import Guide, guided_text, judged
 from sparklda.training.plan import CorpusSize, Plan, Trained
 from sparklda.training.warm_start import finish_again

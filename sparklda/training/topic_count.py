@@ -11,11 +11,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sparklda.config.steering import ENOUGH_GAIN
-from sparklda.lda import measures, sketching
 from sparklda.lda.documents import Documents
-from sparklda.lda.finishing import Finishing
+from sparklda.lda.finishing.passes import Finishing
 from sparklda.lda.inference import Inference
-from sparklda.lda.model import TopicModel
+from sparklda.lda.metrics import measures
+from sparklda.lda.sampling import sketching
+from sparklda.lda.topic_model import TopicModel
 
 MOST_TOPICS = 160
 

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from sparklda import schemas
-from sparklda.lda.finishing import Finishing
-from sparklda.lda.mllib_settings import DEFAULT_ITERATIONS
-from sparklda.lda.model import Counts
+from sparklda.lda.finishing.passes import Finishing
+from sparklda.lda.sampling.sweeps import DEFAULT_ITERATIONS
+from sparklda.lda.topic_model import Counts
 from sparklda.progress import log
-from sparklda.store.rows import NewScratch, Rows
+from sparklda.rows import NewScratch, Rows
 from sparklda.training import sketch_input
 from sparklda.training.finish import Start, start_and_finish
 from sparklda.training.gibbs_sketch import gibbs_sketch, sketch_in_tasks

@@ -11,18 +11,18 @@ from sparklda import schemas
 from sparklda.config import Config, ModelConfig
 from sparklda.errors import InputError
 from sparklda.lda.documents import Documents
-from sparklda.lda.finishing import Finishing
-from sparklda.lda.matching import by_new_ids, earlier_word_ids
-from sparklda.lda.model import Counts
-from sparklda.lda.renewal import renew
+from sparklda.lda.finishing.passes import Finishing
+from sparklda.lda.topic_model import Counts
+from sparklda.lda.updating.matching import by_new_ids, earlier_word_ids
+from sparklda.lda.updating.renewal import renew
+from sparklda.rows import NewScratch, Rows
 from sparklda.schemas import ADDED, CHANGED
 from sparklda.store.draws import is_drawn
 from sparklda.store.models import StoredModel
-from sparklda.store.rows import NewScratch, Rows
 from sparklda.store.workspace import Workspace
-from sparklda.training import transfer
 from sparklda.training.finish import Start, start_and_finish
 from sparklda.training.plan import CorpusSize, Plan, Trained
+from sparklda.training.rounds import transfer
 
 # Of fresh articles, searched for new subjects.
 _SEARCHED_TOKENS = 3_000_000

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import sparklda
-from sparklda.analysis import search
+from sparklda.analysis.search import ranking
 from sparklda.errors import ConfigError, InputError
 
 
@@ -33,7 +33,7 @@ def test_a_text_finds_itself_and_then_what_its_id_finds(find, letters):
 
 
 def test_ruling_documents_out_by_their_topics_changes_nothing(find, monkeypatch):
-    monkeypatch.setattr(search, "_LEAST_TRIED", 1)
+    monkeypatch.setattr(ranking, "_LEAST_TRIED", 1)
     for id_ in (1000, 900, 800):
         assert find("--like", id_).id.tolist() == find("--like", id_, "--limit", "999").id[:10].tolist()
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import sparklda
-from sparklda.analysis import quality
+from sparklda.analysis.naming import quality
 from sparklda.errors import ConfigError, InputError
 from tests.answers.conftest import PHRASES
 from tests.corpora import planted_articles

@@ -13,7 +13,7 @@ import sparklda
 from benchmarks.standalone import WORKERS
 from benchmarks.submitting import PLAIN_DAEMON
 from benchmarks.watching import event_log_properties, events
-from sparklda.store.folder import Folder
+from sparklda.files.folder import Folder
 from sparklda.store.manifest import read_manifest
 from tests.cluster.results import ROUNDS, SETTINGS, TABLES, assert_same, in_turn, locally
 from tests.corpora import SUBJECTS, planted_articles, write_json_lines

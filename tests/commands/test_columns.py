@@ -11,7 +11,8 @@ import pytest
 
 import sparklda
 from sparklda.errors import InputError
-from sparklda.sources import text_file, text_tables
+from sparklda.sources import text_file
+from sparklda.sources.tables import text_tables
 from tests.corpora import planted_articles, write_json_lines
 
 TEXTS = [each["text"] for each in planted_articles(6, 2)]

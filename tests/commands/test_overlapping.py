@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from sparklda.errors import InputError, SparkldaError
+from sparklda.files.folder import Folder
 from sparklda.runners.embedded.runner import EmbeddedRunner
 from sparklda.store import lease
-from sparklda.store.folder import Folder
 from sparklda.store.workspace import Stage, Workspace
 from tests.corpora import planted_articles, write_json_lines
 from tests.files import built_at, manifest

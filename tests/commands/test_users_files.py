@@ -14,7 +14,7 @@ import pytest
 
 import sparklda
 from sparklda.errors import InputError, SparkldaError
-from sparklda.store.files import LocalFiles
+from sparklda.files.systems import LocalFiles
 from tests.corpora import planted_articles, write_json_lines
 from tests.files import contents
 

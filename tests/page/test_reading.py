@@ -10,7 +10,7 @@ from tests.page.inputs import ARABIC, MARKUP, stored, tickets
 VIEWS = ["", "topic=3", "document=a2", "search=violin", "column=subject&group=sea"]
 
 
-def squeezed(text):
+def compressed(text):
     return "".join(text.split())
 
 
@@ -19,7 +19,7 @@ def test_printing_shows_every_topic_group_and_score(browser, page, workspace):
     on_screen = browser.texts(".topic .words, .topic .figure, .scores td")
     assert len(on_screen) > 40 and sum(each.startswith("Desk") for each in browser.texts(".card h3")) < 11
     printed = browser.printed()
-    assert [text for text in on_screen if squeezed(text) not in printed] == []
+    assert [text for text in on_screen if compressed(text) not in printed] == []
     assert all(f"Desk{number}20documents" in printed for number in range(1, 12))
     assert f"{stored(workspace, 'reports/metrics')[0]['js_paper']:,.0f}" in printed
 

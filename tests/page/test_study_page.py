@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sparklda.analysis.answers import by_setting
+from sparklda.analysis.study.answers import by_setting
 from sparklda.report.charts import paper_charts
 from sparklda.report.study_tables import study_tables
 from tests.metrics import model_row

@@ -16,10 +16,10 @@ from sparklda.runners.spark.rows import SparkRows
 from sparklda.schemas import extended
 from sparklda.sources.judging import judge_records, sample_records
 from sparklda.sources.records import REASON, RECORD
-from sparklda.stages import phrases, repeated, vocabulary
-from sparklda.stages.corpus import encode_corpus
-from sparklda.stages.sentences import split_sentences
-from sparklda.stages.summaries import summarize_articles
+from sparklda.stages.text import phrases, repeated, vocabulary
+from sparklda.stages.text.corpus import encode_corpus
+from sparklda.stages.text.sentences import split_sentences
+from sparklda.stages.text.summaries import summarize_articles
 from sparklda.store.draws import id_hashes, is_held_out
 from sparklda.text.languages import Language
 from sparklda.text.terms import TermRules

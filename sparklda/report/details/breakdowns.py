@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sparklda.analysis.axis import Axis, choose_axis
-from sparklda.analysis.column_survey import NUMBERED_DATE, Survey
-from sparklda.analysis.intervals import intervals_of_documents
-from sparklda.analysis.trend_sums import sums_by
+from sparklda.analysis.trends.axis import Axis, choose_axis
+from sparklda.analysis.trends.column_survey import NUMBERED_DATE, Survey
+from sparklda.analysis.trends.intervals import intervals_of_documents
+from sparklda.analysis.trends.sums import sums_by
 from sparklda.errors import InputError
-from sparklda.store.rows import Rows
+from sparklda.rows import Rows
 
 _MOST_PERIODS = 300
 _MILLISECONDS_A_DAY = 86_400_000

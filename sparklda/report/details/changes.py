@@ -6,10 +6,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda import schemas
-from sparklda.store.folder import Folder
+from sparklda.files.folder import Folder
+from sparklda.rows import columns_of
 from sparklda.store.manifest import Manifest, read_manifest
 from sparklda.store.models import StoredModel
-from sparklda.store.rows import columns_of
 from sparklda.store.workspace import Workspace
 
 _KINDS = (schemas.ADDED, schemas.CHANGED, schemas.REMOVED)

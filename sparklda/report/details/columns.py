@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda import schemas
-from sparklda.analysis.column_survey import ANY_DATE, NUMBER, NUMBERED_DATE, Survey
+from sparklda.analysis.trends.column_survey import ANY_DATE, NUMBER, NUMBERED_DATE, Survey
 from sparklda.sources.records import INTERNAL
 
 _MOST_TRIED, _CELLS_TRIED = 40, 200

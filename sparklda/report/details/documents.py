@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sparklda.analysis.axis import Axis
-from sparklda.analysis.column_survey import as_texts
-from sparklda.report.details.cells import Cells, largest_cells
-from sparklda.store.draws import LOTS, lots
-from sparklda.store.rows import Columns, Rows
+from sparklda.analysis.trends.axis import Axis
+from sparklda.analysis.trends.column_survey import as_texts
+from sparklda.report.details.top_entries import Cells, largest_cells
+from sparklda.rows import Columns, Rows
+from sparklda.store.draws import BUCKETS, buckets
 
 _MOST_DRAWN, _MOST_LISTED = 20_000, 150_000
 # In bytes. With less than the first, it is better to show fewer documents.
@@ -24,7 +24,7 @@ _ROW_BYTES, _TOPIC_BYTES = 2, 8
 
 _FOUND = pa.schema(
     dict.fromkeys(["id", "title", "url"], pa.string())
-    | {"text": pa.binary(), "text_bytes": pa.int64(), "lot": pa.float64(), "is_top": pa.bool_()}
+    | {"text": pa.binary(), "text_bytes": pa.int64(), "draw": pa.float64(), "is_top": pa.bool_()}
 )
 _CELLS = pa.schema({"items": pa.int32(), "topics": pa.int32(), "shares": pa.float32()})
 
@@ -85,14 +85,14 @@ class Sample:
 def draw_sample(
     articles: Rows, n_articles: int, top_ids: pa.Array, own_columns: Sequence[str], text_room: int
 ) -> Sample:
-    """More than a page can hold, but a bounded amount: the top documents first, and then by their lots."""
+    """More than a page can hold, but a bounded amount: the top documents first, and then in random order."""
     drawn_share, lists_all = _MOST_DRAWN / n_articles, n_articles <= _MOST_LISTED
     n_drawn = min(n_articles, _MOST_DRAWN + len(top_ids))
     longest = int(np.clip(4 * text_room // n_drawn, 2 * _SHORTEST_OPENING, _LONGEST_OPENING))
 
     def found(batch: pa.RecordBatch) -> Columns:
-        lot, is_top = lots(batch["id"], 0) / LOTS, np.asarray(pc.is_in(batch["id"], top_ids))
-        is_drawn = is_top | (lot < drawn_share)
+        draw, is_top = buckets(batch["id"], 0) / BUCKETS, np.asarray(pc.is_in(batch["id"], top_ids))
+        is_drawn = is_top | (draw < drawn_share)
         texts = batch["text"]
         long_ones = {
             "text": pc.binary_slice(texts.cast(pa.binary()), 0, longest),
@@ -104,7 +104,7 @@ def draw_sample(
             "id": batch["id"],
             "title": pc.utf8_slice_codeunits(batch["title"], 0, _LONGEST_TITLE),
             "text_bytes": pc.binary_length(texts),
-            "lot": lot,
+            "draw": draw,
             "is_top": is_top,
         }
         return pa.record_batch(columns).filter(is_drawn | lists_all)
@@ -113,7 +113,7 @@ def draw_sample(
     rows = articles.select("id", "title", "text", "url", *own_columns).map(found, schema).collect()
     has_text = pc.is_valid(rows["text"])
     drawn = rows.filter(has_text).sort_by(
-        [("is_top", "descending"), ("lot", "ascending"), ("id", "ascending")]
+        [("is_top", "descending"), ("draw", "ascending"), ("id", "ascending")]
     )
     return Sample(drawn, rows.select(["id", "title"]).filter(pc.invert(has_text)), own_columns, n_articles)
 

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sparklda.analysis.axis import Axis
+from sparklda.analysis.subjects import topic_tree
+from sparklda.analysis.trends.axis import Axis
 from sparklda.errors import InputError
 from sparklda.report.credit import are_from_wikipedia
-from sparklda.report.details import topic_tree
 from sparklda.report.details.breakdowns import breakdowns, time_axis
-from sparklda.report.details.cells import per_mille
 from sparklda.report.details.columns import choose_columns, plain_columns
 from sparklda.report.details.documents import Sample, draw_sample, main_topics
+from sparklda.report.details.top_entries import per_mille
 from sparklda.report.details.words import word_details
+from sparklda.rows import Rows
 from sparklda.store.models import STORED_TOP_ARTICLES, StoredModel
-from sparklda.store.rows import Rows
 from sparklda.store.workspace import Workspace
 
 # Among all the corpora and models of a page, which then stays under 15 MB.
@@ -104,7 +104,7 @@ def _axes(articles: Rows, sample: Sample) -> tuple[dict[str, Axis], str | None]:
 def _from_probabilities(stored: StoredModel, n_common: int, private: bool) -> dict[str, Any]:
     model, words = stored.model, stored.tables["vocabulary"]["word"]
     shares = (model.tokens / model.tokens.sum()).astype(np.float32)
-    alike = topic_tree.likeness(model.probabilities)
+    alike = topic_tree.similarity(model.probabilities)
     families, heights = topic_tree.families(alike)
     return {
         "name": stored.manifest.settings["name"],

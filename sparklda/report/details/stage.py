@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from sparklda.files.folder import Folder
 from sparklda.report.details.changes import changed_documents, retired_topics
 from sparklda.report.details.gathering import Source, gather
 from sparklda.report.rendering import script_json
 from sparklda.stages.mixtures import own_mixtures
-from sparklda.store.folder import Folder
 from sparklda.store.manifest import Manifest
 from sparklda.store.models import PublishedModel, was_trained_on
 from sparklda.store.workspace import Stage, Workspace

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sparklda.lda.model import top_word_ids
-from sparklda.report.details.cells import largest_cells, rounded
+from sparklda.lda.topic_model import top_word_ids
+from sparklda.report.details.top_entries import largest_cells, rounded
 from sparklda.store.models import STORED_TOP_WORDS
 
 _SHOWN_WORDS = 20

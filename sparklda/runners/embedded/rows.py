@@ -10,10 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sparklda.runners.embedded.spool import LOTS, Spool, lot_ranges, lots_of
-from sparklda.runners.embedded.writing import write_part
-from sparklda.store.folder import Folder
-from sparklda.store.rows import (
+from sparklda.files.folder import Folder
+from sparklda.rows import (
     Batches,
     Columns,
     Merge,
@@ -25,6 +23,8 @@ from sparklda.store.rows import (
     joined_schema,
     merged_schema,
 )
+from sparklda.runners.embedded.spool import BUCKETS, Spool, bucket_ranges, buckets_of
+from sparklda.runners.embedded.writing import write_part
 
 if TYPE_CHECKING:
     from sparklda.runners.embedded.runner import EmbeddedRunner
@@ -72,14 +72,14 @@ class EmbeddedRows(Rows):
         schema = joined_schema(self.schema, other.schema, key, how)
         right = _embedded(other.select(key) if how in ("semi", "anti") else other)._spooled(key)
         if right.size_bytes <= _LOOKUP_BYTES:
-            lookup = right.of_lots(range(LOTS)).combine_chunks()
+            lookup = right.of_buckets(range(BUCKETS)).combine_chunks()
             return self.map(lambda batch: _joined(batch, lookup, key, how), schema)
         left = self._spooled(key)
 
-        def part(lots: range) -> Batches:
-            return as_batches(_joined(left.of_lots(lots), right.of_lots(lots), key, how), schema)
+        def part(buckets: range) -> Batches:
+            return as_batches(_joined(left.of_buckets(buckets), right.of_buckets(buckets), key, how), schema)
 
-        return self._in_lots(part, left.size_bytes + right.size_bytes, schema)
+        return self._in_buckets(part, left.size_bytes + right.size_bytes, schema)
 
     def aggregate(self, keys: Sequence[str], merges: Mapping[str, Merge]) -> Rows:
         schema = merged_schema(self.schema, keys, merges)
@@ -91,8 +91,8 @@ class EmbeddedRows(Rows):
         if not keys:
             return self.runner.rows(pa.table(merged(self.map(merged, schema).collect())).select(schema.names))
         spool = _embedded(self.select(*keys, *merges))._spooled(keys[0])
-        return self._in_lots(
-            lambda lots: as_batches(merged(spool.of_lots(lots)), schema), spool.size_bytes, schema
+        return self._in_buckets(
+            lambda buckets: as_batches(merged(spool.of_buckets(buckets)), schema), spool.size_bytes, schema
         )
 
     def clustered(self, key: str, parts: int | None = None) -> Rows:
@@ -105,7 +105,7 @@ class EmbeddedRows(Rows):
             pa.schema([self.schema.field(key)]),
         )
         seen = np.sort(samples.collect()[key].to_numpy())
-        edges = seen[np.arange(1, LOTS) * len(seen) // LOTS] if len(seen) else seen
+        edges = seen[np.arange(1, BUCKETS) * len(seen) // BUCKETS] if len(seen) else seen
         spool = held._spooled(key, lambda keys: edges.searchsorted(keys.to_numpy(zero_copy_only=False)))
         return self._sorted_within(spool, key)
 
@@ -157,21 +157,23 @@ class EmbeddedRows(Rows):
                 break
         return pa.Table.from_batches(found, self.schema)[:count]
 
-    def _spooled(self, key: str, lots: Callable[[pa.Array], np.ndarray] = lots_of) -> Spool:
+    def _spooled(self, key: str, buckets: Callable[[pa.Array], np.ndarray] = buckets_of) -> Spool:
         spool = Spool(self.schema)
         self.runner.each(
-            self.parts, lambda _, batches: [spool.add(each, lots(each[key])) for each in batches]
+            self.parts, lambda _, batches: [spool.add(each, buckets(each[key])) for each in batches]
         )
         return spool
 
-    def _in_lots(self, part: Callable[[range], Batches], size_bytes: int, schema: pa.Schema) -> Rows:
-        parts = [partial(part, lots) for lots in lot_ranges(self.runner.parts_for(size_bytes))]
+    def _in_buckets(self, part: Callable[[range], Batches], size_bytes: int, schema: pa.Schema) -> Rows:
+        parts = [partial(part, buckets) for buckets in bucket_ranges(self.runner.parts_for(size_bytes))]
         return EmbeddedRows(self.runner, schema, parts)
 
     def _sorted_within(self, spool: Spool, key: str) -> Rows:
         schema = self.schema
-        return self._in_lots(
-            lambda lots: as_batches(spool.of_lots(lots).sort_by(key), schema), spool.size_bytes, schema
+        return self._in_buckets(
+            lambda buckets: as_batches(spool.of_buckets(buckets).sort_by(key), schema),
+            spool.size_bytes,
+            schema,
         )
 
 

@@ -14,15 +14,10 @@ from typing import TypeVar
 import numpy as np
 import pyarrow as pa
 
+from sparklda.files.folder import Folder, row_group_batches
+from sparklda.files.systems import UsersFile
 from sparklda.progress import log
-from sparklda.runners.embedded.rows import EmbeddedRows, Part
-from sparklda.runners.embedded.spool import Spool, Stored
-from sparklda.runners.embedded.workers import Workers
-from sparklda.runners.machine import memory_bytes, usable_cores
-from sparklda.sources.chunks import chunks_of
-from sparklda.store.files import UsersFile
-from sparklda.store.folder import Folder, row_group_batches
-from sparklda.store.rows import (
+from sparklda.rows import (
     CHUNKS,
     Batches,
     Clock,
@@ -34,6 +29,11 @@ from sparklda.store.rows import (
     Runner,
     as_batches,
 )
+from sparklda.runners.embedded.rows import EmbeddedRows, Part
+from sparklda.runners.embedded.spool import Spool, Stored
+from sparklda.runners.embedded.workers import Workers
+from sparklda.runners.machine import memory_bytes, usable_cores
+from sparklda.sources.chunks import chunks_of
 
 Result = TypeVar("Result")
 
@@ -87,8 +87,8 @@ class EmbeddedRunner(Runner):
         def part(rows: np.ndarray) -> Batches:
             return as_batches(table.take(rows), table.schema)
 
-        dealt = np.array_split(np.arange(len(table)), max(n_parts, 1))
-        return EmbeddedRows(self, table.schema, [partial(part, rows) for rows in dealt])
+        partitioned = np.array_split(np.arange(len(table)), max(n_parts, 1))
+        return EmbeddedRows(self, table.schema, [partial(part, rows) for rows in partitioned])
 
     def split_files(
         self, files: Sequence[UsersFile], end: bytes, cut_off: Sequence[UsersFile], scratch: NewScratch

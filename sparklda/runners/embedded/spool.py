@@ -12,19 +12,19 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-# Rows are dealt into this many lots, and lots into parts once their size is known.
-LOTS = 2048
+# Rows are partitioned into this many buckets, and buckets into parts once their size is known.
+BUCKETS = 2048
 
 _BYTE_CODES = np.random.default_rng(0).integers(2**63, size=256, dtype=np.uint64)
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Stored(NamedTuple):
-    """Where a batch is. Its lot n has the rows from `lot_starts[n]` to `lot_starts[n + 1]`."""
+    """Where a batch is. Its bucket n has the rows from `bucket_starts[n]` to `bucket_starts[n + 1]`."""
 
     offset: int
     size: int
-    lot_starts: np.ndarray | None
+    bucket_starts: np.ndarray | None
 
 
 class Spool:
@@ -40,17 +40,17 @@ class Spool:
     def size_bytes(self) -> int:
         return sum(each.size for each in self.stored)
 
-    def add(self, batch: pa.RecordBatch, lots: np.ndarray | None = None) -> Stored:
-        lot_starts = None
-        if lots is not None:
-            order = np.argsort(lots.astype(np.uint16), kind="stable")
-            batch, lot_starts = (
+    def add(self, batch: pa.RecordBatch, buckets: np.ndarray | None = None) -> Stored:
+        bucket_starts = None
+        if buckets is not None:
+            order = np.argsort(buckets.astype(np.uint16), kind="stable")
+            batch, bucket_starts = (
                 batch.take(order),
-                lots[order].searchsorted(np.arange(LOTS + 1)).astype(np.int32),
+                buckets[order].searchsorted(np.arange(BUCKETS + 1)).astype(np.int32),
             )
         content = batch.serialize()
         with self._lock:
-            stored = Stored(self._end, content.size, lot_starts)
+            stored = Stored(self._end, content.size, bucket_starts)
             self._end += content.size + -content.size % mmap.ALLOCATIONGRANULARITY
             self._file.seek(stored.offset, os.SEEK_SET)
             self._file.write(content)
@@ -66,29 +66,29 @@ class Spool:
     def batches(self) -> Iterator[pa.RecordBatch]:
         return map(self.read, self.stored)
 
-    def of_lots(self, lots: range) -> pa.Table:
+    def of_buckets(self, buckets: range) -> pa.Table:
         pieces = []
         for stored in self.stored:
-            assert stored.lot_starts is not None
-            first, last = stored.lot_starts[[lots.start, lots.stop]]
+            assert stored.bucket_starts is not None
+            first, last = stored.bucket_starts[[buckets.start, buckets.stop]]
             if last > first:
                 # A copy, so that the file is not mapped once for each batch in it.
                 pieces.append(pa.concat_batches([self.read(stored)[first:last]]))
         return pa.Table.from_batches(pieces, self._schema)
 
 
-def lot_ranges(n_parts: int) -> list[range]:
-    edges = np.linspace(0, LOTS, min(n_parts, LOTS) + 1).astype(int)
+def bucket_ranges(n_parts: int) -> list[range]:
+    edges = np.linspace(0, BUCKETS, min(n_parts, BUCKETS) + 1).astype(int)
     return [range(first, last) for first, last in pairwise(edges)]
 
 
-def lots_of(keys: pa.Array) -> np.ndarray:
-    """A lot for each key, the same for equal keys."""
+def buckets_of(keys: pa.Array) -> np.ndarray:
+    """A bucket for each key, the same for equal keys."""
     if pa.types.is_integer(keys.type):
         codes = keys.fill_null(0).to_numpy().astype(np.uint64)
     else:
         codes = _text_codes(keys.cast(pa.string()).fill_null(""))
-    return np.asarray(((codes ^ codes >> np.uint64(29)) * _SPREAD >> np.uint64(32)) % np.uint64(LOTS))
+    return np.asarray(((codes ^ codes >> np.uint64(29)) * _SPREAD >> np.uint64(32)) % np.uint64(BUCKETS))
 
 
 def _text_codes(texts: pa.StringArray) -> np.ndarray:

@@ -19,8 +19,8 @@ import cloudpickle
 import pyarrow as pa
 
 from sparklda.errors import SparkldaError
+from sparklda.rows import Batches, Columns, as_batches
 from sparklda.runners.embedded.start_up import start_quickly
-from sparklda.store.rows import Batches, Columns, as_batches
 
 _PROGRAM = "from sparklda.runners.embedded.workers import serve; serve()"
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from sparklda.store.folder import Folder
-from sparklda.store.rows import Batches, as_batch
+from sparklda.files.folder import Folder
+from sparklda.rows import Batches, as_batch
 
 
 def write_part(

@@ -8,7 +8,7 @@ from typing import Any
 
 from pyspark.sql import SparkSession
 
-from sparklda.store.rows import Clock
+from sparklda.rows import Clock
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 
 from sparklda.errors import InputError
+from sparklda.files.systems import Entry
 from sparklda.runners.spark.connect import is_connect
-from sparklda.store.files import Entry
 
 _WITH_TRUE_FOLDERS = ("hdfs", "webhdfs", "swebhdfs", "viewfs")
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from sparklda.errors import InputError
+from sparklda.files.folder import Folder
+from sparklda.files.systems import UsersFile
 from sparklda.runners.spark.frames import without_globs
 from sparklda.sources.chunks import cut_off, damaged
-from sparklda.store.files import UsersFile
-from sparklda.store.folder import Folder
 
 _CODEC_SUFFIX = re.compile(r"\.(gz|gzip|bz2|deflate|lz4|snappy|zst|zstd)$")
 

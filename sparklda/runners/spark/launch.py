@@ -26,7 +26,7 @@ _DEFAULTS = {
     "spark.app.name": "sparklda",
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.execution.arrow.maxBytesPerBatch": "16m",
-    # Above this, a join would deal out again the rows that are pinned in one part.
+    # Above this, a join would deal out again the rows that are cached in one part.
     "spark.sql.maxSinglePartitionBytes": str(2**63 - 1),
     "spark.sql.parquet.columnarReaderBatchSize": "512",
     "spark.sql.files.maxPartitionBytes": "64m",

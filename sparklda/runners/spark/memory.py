@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from sparklda.store.rows import Memory, Place
+from sparklda.rows import Memory, Place
 
 Settings = Callable[[str], str | None]
 

@@ -17,12 +17,12 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
 from sparklda.errors import ConfigError
+from sparklda.files.folder import Folder
 from sparklda.lda.documents import Documents
-from sparklda.lda.mllib_settings import batch_share
+from sparklda.lda.sampling.sweeps import batch_share
+from sparklda.rows import Rows
 from sparklda.runners.spark.connect import is_connect
 from sparklda.runners.spark.rows import SparkRows
-from sparklda.store.folder import Folder
-from sparklda.store.rows import Rows
 
 
 def fit_mllib(

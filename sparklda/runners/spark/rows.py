@@ -9,11 +9,8 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame, DataFrameWriter, Observation
 from pyspark.sql import functions as F
 
-from sparklda.runners.spark.connect import shipped
-from sparklda.runners.spark.frames import column, for_spark, key_in_part, to_arrow, without_globs
-from sparklda.runners.spark.refusals import raising_refusals, reporting_refusals
-from sparklda.store.folder import Folder
-from sparklda.store.rows import (
+from sparklda.files.folder import Folder
+from sparklda.rows import (
     Batches,
     Columns,
     Merge,
@@ -25,6 +22,9 @@ from sparklda.store.rows import (
     joined_schema,
     merged_schema,
 )
+from sparklda.runners.spark.connect import shipped
+from sparklda.runners.spark.frames import column, for_spark, key_in_part, to_arrow, without_globs
+from sparklda.runners.spark.refusals import raising_refusals, reporting_refusals
 
 if TYPE_CHECKING:
     from sparklda.runners.spark.runner import SparkRunner
@@ -129,10 +129,12 @@ class SparkRows(Rows):
         return F.count_if(column(name)) if is_count else F.sum(column(name))
 
     def clustered(self, key: str, parts: int | None = None) -> Rows:
-        dealt = self.frame.repartition(parts, column(key)) if parts else self.frame.repartition(column(key))
-        return self._with(dealt.sortWithinPartitions(column(key)))
+        partitioned = (
+            self.frame.repartition(parts, column(key)) if parts else self.frame.repartition(column(key))
+        )
+        return self._with(partitioned.sortWithinPartitions(column(key)))
 
-    def dealt(self, key: str, parts: int) -> Rows:
+    def partitioned(self, key: str, parts: int) -> Rows:
         return self._with(self.frame.repartition(parts, key_in_part(column(key), parts, F.lit(0))))
 
     def sort(self, key: str) -> Rows:
@@ -144,10 +146,10 @@ class SparkRows(Rows):
     def widened(self, parts: int) -> Rows:
         return SparkRows(self.runner, self.frame.coalesce(parts), self.schema, is_wide=True)
 
-    def pinned(self, scratch: NewScratch) -> AbstractContextManager[Rows]:  # type: ignore[override]
-        from sparklda.runners.spark.pinned import pinned
+    def cached(self, scratch: NewScratch) -> AbstractContextManager[Rows]:  # type: ignore[override]
+        from sparklda.runners.spark.cached import cached
 
-        return pinned(self, scratch)
+        return cached(self, scratch)
 
     def hold(self, scratch: NewScratch, *, large_rows: bool = False) -> Rows:
         """Unlike a cache, files survive a lost executor."""

@@ -11,7 +11,10 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sparklda.errors import InputError
+from sparklda.files.folder import PARTS, Folder
+from sparklda.files.systems import UsersFile
 from sparklda.progress import log
+from sparklda.rows import PATH, ROW, Clock, Columns, Memory, NewScratch, Place, Rows, Runner, columns_of
 from sparklda.runners import machine
 from sparklda.runners.spark import memory, shape
 from sparklda.runners.spark.clock import core_clock, wall_clock
@@ -21,9 +24,6 @@ from sparklda.runners.spark.frames import column, for_arrow, for_spark, without_
 from sparklda.runners.spark.inputs import InputPaths, as_given
 from sparklda.runners.spark.launch import Launcher
 from sparklda.runners.spark.rows import SparkRows
-from sparklda.store.files import UsersFile
-from sparklda.store.folder import PARTS, Folder
-from sparklda.store.rows import PATH, ROW, Clock, Columns, Memory, NewScratch, Place, Rows, Runner, columns_of
 
 _NUMBERS = pa.schema({"id": pa.int64()})
 _TASKS_A_CORE = 4
@@ -88,7 +88,7 @@ class SparkRunner(Runner):
     def rows(self, table: pa.Table, *, spread: bool = False) -> Rows:
         n_parts = max(min(len(table), _TASKS_A_CORE * self.cores), 1) if spread else 1
         numbers = SparkRows(self, self.spark.range(0, n_parts, 1, n_parts), _NUMBERS, is_small=not spread)
-        return numbers.map(partial(_dealt, table.combine_chunks(), n_parts), table.schema)
+        return numbers.map(partial(_partitioned, table.combine_chunks(), n_parts), table.schema)
 
     def split_files(
         self, files: Sequence[UsersFile], end: bytes, cut_off: Sequence[UsersFile], scratch: NewScratch
@@ -163,7 +163,7 @@ class SparkRunner(Runner):
         return sum(stage.numCompletedTasks for stage in stages), sum(stage.numTasks for stage in stages)
 
 
-def _dealt(table: pa.Table, n_parts: int, numbers: pa.RecordBatch) -> pa.Table:
+def _partitioned(table: pa.Table, n_parts: int, numbers: pa.RecordBatch) -> pa.Table:
     return table.take(
         np.concatenate([np.arange(each, len(table), n_parts) for each in numbers["id"].to_pylist()])
     )

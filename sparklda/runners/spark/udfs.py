@@ -8,10 +8,10 @@ from pyspark.sql import Column, SparkSession
 from pyspark.sql.pandas.functions import pandas_udf
 
 from sparklda import schemas
+from sparklda.rows import Memory, Place
 from sparklda.runners.spark import memory, shape
 from sparklda.runners.spark.connect import shipped
 from sparklda.runners.spark.frames import column, for_spark
-from sparklda.store.rows import Memory, Place
 from sparklda.text.text_model import TextModel
 
 _FOUND = schemas.extended(schemas.MIXTURES.remove(0), topic_name=pa.string())

@@ -1,0 +1,1 @@
+"""What each topic is called, by the product and by the user."""

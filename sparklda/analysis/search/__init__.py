@@ -1,0 +1,1 @@
+"""Documents on a topic, or like a document or a text."""

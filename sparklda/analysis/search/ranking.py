@@ -1,0 +1,119 @@
+"""The documents that are most about a topic, or most like a document or a text."""
+
+from collections.abc import Sequence
+from functools import partial
+from numbers import Integral
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sparklda.analysis.collection import Collection
+from sparklda.analysis.naming.renaming import topics_called
+from sparklda.analysis.search.similarity import Query
+from sparklda.errors import ConfigError, InputError
+from sparklda.lda.documents import Documents
+from sparklda.rows import Columns, Order, Rows
+from sparklda.sources.tables.columns import free_name
+from sparklda.sources.tables.prose import with_cells
+from sparklda.stages.export import users_columns
+from sparklda.store.best_articles import shares_of
+
+# Spark counts a limit in 32 bits.
+MOST_FOUND = 10**9
+
+_SCORES = pa.schema({"id": pa.string(), "score": pa.float64()})
+_BEST_FIRST: Order = [("score", "descending"), ("id", "ascending")]
+_LEAST_TRIED = 200
+
+
+def find_documents(
+    collection: Collection,
+    *,
+    topic: int | str | None = None,
+    like: object = None,
+    text: str | None = None,
+    limit: int = 10,
+) -> pa.Table:
+    """`id`, `title`, `score`, `text` and the user's columns, best first."""
+    if sum(each is not None for each in (topic, like, text)) != 1:
+        raise ConfigError("find takes one of topic, like and text")
+    if not (isinstance(limit, Integral) and 1 <= limit <= MOST_FOUND):
+        raise ConfigError(f"limit is {limit!r}; use an integer from 1 to {MOST_FOUND:,}")
+    if topic is not None:
+        topics = [each.topic for each in topics_called(topic, collection.topics)]
+        scores = collection.mixtures.map(partial(_shares, topics), _SCORES)
+    elif text is not None:
+        scores = _similarity(collection, _query_of_text(collection, text), collection.mixtures, limit)
+    else:
+        id_ = str(like).strip(" ")
+        others = collection.mixtures.filter(lambda batch: pc.not_equal(batch["id"], id_))
+        scores = _similarity(collection, _query_of_article(collection, id_), others, limit)
+    most = min(int(limit), collection.workspace.require("articles").facts["articles"])
+    return _with_articles(collection, scores.top(most, _BEST_FIRST))
+
+
+def _shares(topics: Sequence[int], mixtures: pa.RecordBatch) -> Columns:
+    return {"id": mixtures["id"], "score": shares_of(mixtures)[:, topics].sum(axis=1, dtype=np.float64)}
+
+
+def _query_of_text(collection: Collection, text: str) -> Query:
+    model = collection.model().text_model
+    word_ids = model.reader.word_ids([text])
+    if not len(word_ids[0]):
+        raise InputError(f"the model knows no word of {text[:60]!r}; use other words, or more of them")
+    return _query(collection, word_ids, next(model.mixture_batches(word_ids))["mixture"])
+
+
+def _query_of_article(collection: Collection, id_: str) -> Query:
+    word_ids, mixtures = (
+        rows.where("id", id_).collect() for rows in (collection.word_ids(), collection.mixtures)
+    )
+    if not len(word_ids):
+        (example,) = collection.mixtures.head(1)["id"].to_pylist() or [""]
+        raise InputError(f"no document has the id {id_!r}; their ids are such as {example!r}")
+    if not len(mixtures):
+        raise InputError(f"the model knows no word of the document {id_!r}, so nothing is like it")
+    return _query(collection, word_ids["word_ids"], mixtures["mixture"])
+
+
+def _query(collection: Collection, word_ids: pa.Array, mixtures: pa.Array) -> Query:
+    holders = collection.model().tables["vocabulary"]["documents"].to_numpy()
+    # The counts are of the training articles, which may be many more than those searched.
+    documents = max(collection.workspace.require("articles").facts["articles"], 2 * int(holders.max()))
+    return Query.of(word_ids[0].values.to_numpy(), mixtures[0].values.to_numpy(), holders, documents)
+
+
+def _similarity(collection: Collection, query: Query, mixtures: Rows, limit: int) -> Rows:
+    by_topics = mixtures.map(
+        lambda batch: {"id": batch["id"], "score": query.by_topics(shares_of(batch))}, _SCORES
+    )
+    return collection.word_ids().join(by_topics, "id", "inner").map(partial(_by_words, query, limit), _SCORES)
+
+
+def _by_words(query: Query, limit: int, batch: pa.RecordBatch) -> Columns:
+    """Words can only lower a score, so most documents are ruled out by their topics alone."""
+    by_topics = batch["score"].to_numpy()
+
+    def scores(rows: np.ndarray) -> np.ndarray:
+        return np.asarray(
+            by_topics[rows] * query.by_words(Documents.from_arrow(batch["word_ids"].take(rows)))
+        )
+
+    likeliest = np.argsort(-by_topics)[: max(limit, _LEAST_TRIED)]
+    rows = np.flatnonzero(by_topics * (1 + 1e-6) >= np.sort(scores(likeliest))[-limit:][0])
+    return {"id": batch["id"].take(rows), "score": scores(rows)}
+
+
+def _with_articles(collection: Collection, best: pa.Table) -> pa.Table:
+    ids, articles = best["id"].combine_chunks(), collection.workspace.read("articles")
+    found = with_cells(articles.filter(lambda batch: pc.is_in(batch["id"], ids))).collect()
+    found = found.take(pc.index_in(ids, found["id"].combine_chunks()))
+    columns = {"id": ids, "title": found["title"], "score": best["score"], "text": found["text"]}
+    names = collection.workspace.require("articles").facts["columns"]
+    for name, source in users_columns(found.schema, names).items():
+        if source not in ("id", "title", "text") and source in found.column_names:
+            columns[free_name("score", names.values(), "original_") if name == "score" else name] = found[
+                source
+            ]
+    return pa.table(columns)

@@ -1,0 +1,1 @@
+"""How topics group: the topic tree, and topics that share a name."""

@@ -1,0 +1,1 @@
+"""How topics' shares go with a column, as sums that add up across batches."""

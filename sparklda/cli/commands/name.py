@@ -1,0 +1,76 @@
+"""`sparklda name`"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from sparklda.analysis.naming.renaming import MOST_FILE_BYTES, from_csv, renamed
+from sparklda.cli.commands import add_model
+from sparklda.config import Config
+from sparklda.errors import ConfigError, InputError
+from sparklda.files.folder import Folder
+from sparklda.pipeline.described import read_described
+from sparklda.pipeline.name import rename
+from sparklda.report.spreadsheet import names_csv
+from sparklda.report.topic_tables import topics_table
+from sparklda.runners.session import Session
+from sparklda.store.models import StoredModel
+from sparklda.store.names import Naming
+
+SECTIONS = ()
+
+_WORDS = 10
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_model(parser)
+    parser.add_argument(
+        "inputs",
+        metavar="TOPIC=NAME",
+        nargs="*",
+        help="a topic's number, name or uid; with no change, print a CSV",
+    )
+    for flag, about in (
+        ("--hide", "topics to leave out of views"),
+        ("--show", "hidden topics to bring back"),
+    ):
+        parser.add_argument(flag, metavar="TOPIC,...", action="extend", type=_listed, default=[], help=about)
+    parser.add_argument(
+        "--file", metavar="CSV", help="names, as this command prints them and the page saves them"
+    )
+
+
+def _listed(text: str) -> list[str]:
+    return [topic for topic in text.split(",") if topic.strip()]
+
+
+def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]:
+    folder = session.locate(arguments.model)
+    if not (arguments.inputs or arguments.hide or arguments.show or arguments.file):
+        yield names_csv(read_described(folder, shown_only=True, keep=True).topics(_WORDS))
+        return
+    if bare := next((pair for pair in arguments.inputs if "=" not in pair), None):
+        raise ConfigError(
+            f'{bare!r} is not TOPIC=NAME; put a name with spaces in quotes, as in 3="Health care"'
+        )
+    pairs = [tuple(pair.split("=", 1)) for pair in arguments.inputs]
+    text = _read(session.locate(arguments.file)) if arguments.file else None
+
+    def change(model: StoredModel) -> dict[str, Naming]:
+        topics = model.topics(1)
+        names = model.names if text is None else from_csv(model.names, topics, text, arguments.file)
+        return renamed(names, topics, pairs, arguments.hide, arguments.show)
+
+    yield topics_table(rename(folder, change, session).topics(_WORDS))
+
+
+def _read(file: Folder) -> str:
+    if not file.exists():
+        raise InputError(
+            f"there is no file {file.path}; `sparklda name MODEL > names.csv` writes one to edit"
+        )
+    if len(content := file.head(MOST_FILE_BYTES + 1)) > MOST_FILE_BYTES:
+        raise InputError(f"{file.path} is over {MOST_FILE_BYTES >> 20} MiB, too large for a table of names")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeError as error:
+        raise InputError(f"{file.path} is not in UTF-8; save it as CSV UTF-8") from error

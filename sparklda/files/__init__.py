@@ -1,0 +1,1 @@
+"""Paths and small files on any file system."""

@@ -1,0 +1,122 @@
+"""A path on some file system, and the small Parquet tables that the driver reads and writes whole."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sparklda.errors import InputError
+from sparklda.files.systems import Files, LocalFiles
+
+# The files of a table. Anything else in its folder is not read.
+PARTS = "part-*.parquet"
+
+_BATCH_BYTES, _BATCH_ROWS = 2**23, 2**16
+
+
+@dataclass(frozen=True)
+class Folder:
+    files: Files
+    path: str
+
+    @classmethod
+    def local(cls, path: str | os.PathLike[str]) -> "Folder":
+        return cls(LocalFiles(), os.path.abspath(os.path.expanduser(path)))
+
+    def __truediv__(self, name: str) -> "Folder":
+        return Folder(self.files, f"{self.path}/{name}")
+
+    @property
+    def uri(self) -> str:
+        return self.files.uri(self.path)
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def parent(self) -> "Folder":
+        return Folder(self.files, self.path.rpartition("/")[0])
+
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self.files, LocalFiles)
+
+    def is_at(self, path: str) -> bool:
+        """Also by way of a link."""
+        return os.path.realpath(self.path) == os.path.realpath(path)
+
+    def exists(self) -> bool:
+        return self.files.find(self.path) is not None
+
+    def names(self) -> list[str]:
+        return [entry.name for entry in self.files.children(self.path)]
+
+    def parts(self) -> list["Folder"]:
+        return [self / name for name in self.names() if fnmatchcase(name, PARTS)]
+
+    def size_bytes(self) -> int:
+        return sum(entry.size for entry in self.files.children(self.path) if not entry.is_folder)
+
+    def head(self, n_bytes: int) -> bytes:
+        """The start of the file at this path; nothing if it is a folder or is not there."""
+        entry = self.files.find(self.path)
+        if entry is None or entry.is_folder:
+            return b""
+        with self.files.open(self.path) as stream:
+            return stream.read(n_bytes)
+
+    @contextmanager
+    def parquet(self) -> Iterator[pq.ParquetFile]:
+        """The Parquet file at this path."""
+        with self.files.open(self.path) as stream:
+            try:
+                file = pq.ParquetFile(stream if stream.seekable() else pa.BufferReader(stream.read()))
+            except pa.ArrowInvalid as error:
+                raise InputError(
+                    f"{self.path} is damaged, or is not Parquet; remove or restore it"
+                ) from error
+            yield file
+
+    def batches(self, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+        """The table's rows, in order, a few megabytes at a time."""
+        for part in self.parts():
+            with part.parquet() as file:
+                for group in range(file.num_row_groups):
+                    for batch in row_group_batches(file, group, schema.names):
+                        yield batch.cast(schema)
+
+    def read_small(self, schema: pa.Schema, columns: list[str] | None = None) -> pa.Table:
+        """A declared column that an earlier release did not store comes back null."""
+        declared = pa.schema([schema.field(name) for name in columns or schema.names])
+        tables = []
+        for part in self.parts():
+            with part.parquet() as file:
+                stored = [name for name in declared.names if name in file.schema_arrow.names]
+                table = file.read(stored, use_threads=False)
+            found = {
+                field.name: table[field.name] if field.name in stored else pa.nulls(len(table), field.type)
+                for field in declared
+            }
+            tables.append(pa.table(found).cast(declared))
+        return pa.concat_tables(tables) if tables else declared.empty_table()
+
+    def write_small(self, table: pa.Table, schema: pa.Schema, part: int = 0) -> None:
+        content = pa.BufferOutputStream()
+        pq.write_table(table.select(schema.names).cast(schema), content)
+        self.files.write(f"{self.path}/part-{part:05}.parquet", content.getvalue().to_pybytes())
+
+
+def row_group_batches(
+    file: pq.ParquetFile, group: int, columns: list[str] | None = None
+) -> Iterator[pa.RecordBatch]:
+    """Rows here are anything from a title to a book, so batches are sized in bytes."""
+    about = file.metadata.row_group(group)
+    n_rows = min(max(about.num_rows * _BATCH_BYTES // max(about.total_byte_size, 1), 1), _BATCH_ROWS)
+    for batch in file.iter_batches(n_rows, [group], columns, use_threads=False):
+        # A name with a dot in it also selects nested fields.
+        yield batch.select(columns) if columns else batch

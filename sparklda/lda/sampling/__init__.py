@@ -1,0 +1,1 @@
+"""Sketches: short, annealed chains of collapsed Gibbs sampling, combined into one set of topics."""

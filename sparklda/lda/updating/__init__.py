@@ -1,0 +1,1 @@
+"""From one model to the next: matching their words and topics, and finding new subjects."""

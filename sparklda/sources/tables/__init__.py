@@ -1,0 +1,1 @@
+"""Tables: CSV, Excel, JSON and Parquet, with their columns and types."""

@@ -1,0 +1,87 @@
+"""What CSV files and spreadsheets share: a header somewhere near the top, and rows that are no records."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from sparklda.config import InputConfig
+from sparklda.errors import InputError
+from sparklda.sources.tables.columns import NamedRow, distinct_names, folded, record_names
+
+HEADER_WITHIN_ROWS = 200
+_LONGEST_NAME = 1000
+
+Cells = list[str]
+# With the number of its line, or of its row in a sheet.
+NumberedRow = tuple[int, Cells]
+
+
+def filled(cells: Cells) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def names_text(cells: Cells, config: InputConfig) -> bool:
+    return folded(config.text_column or "text") in map(folded, distinct_names(cells))
+
+
+def header_place(rows: Sequence[Cells], config: InputConfig) -> int | None:
+    """Which row names the text column. A title that is just the column's name is not the header."""
+    named = [place for place, cells in enumerate(rows) if names_text(cells, config)]
+    return next((place for place in named if filled(rows[place]) > 1), next(iter(named), None))
+
+
+def is_record_above(cells: Cells, header: Cells) -> bool:
+    """Below a row as full as itself, the supposed header is a record with that word in a cell."""
+    return filled(cells) >= max(filled(header), 2)
+
+
+def likeliest_header(rows: Sequence[Cells]) -> Cells:
+    """To show, where no row names the text column."""
+    return next(chain((cells for cells in rows if filled(cells) > 1), filter(filled, rows)), [])
+
+
+def records_of(
+    header: Cells, rows: Iterable[NumberedRow], config: InputConfig, path: str
+) -> Iterator[NamedRow]:
+    names = [name if name.strip() else f"column_{number}" for number, name in enumerate(header, 1)]
+    for wanted in config.text_column or "text", config.id_column or "id":
+        if list(map(folded, names)).count(folded(wanted)) > 1:
+            raise InputError(f"{path} has two columns named {wanted!r}; rename one")
+    names = distinct_names(names)
+    pairs = record_names(names, config, path)
+    places = [(name, names.index(source)) for name, source in pairs]
+    for line, cells in rows:
+        if cells != header and any(map(str.strip, cells)):
+            if len(cells) != len(header):
+                cells = _fitted(cells, header, f"{path}, line {line}")
+            yield NamedRow({name: cells[place] for name, place in places if cells[place]}, pairs)
+
+
+def without_survey_headers(header: Cells, rows: Iterator[NumberedRow]) -> Iterator[NumberedRow]:
+    """Survey tools put the questions' wording and their codes in one or two rows under the header."""
+    top = list(islice(rows, 2))
+    for count, (_, cells) in enumerate(top, 1):
+        if filled(cells) and all(cell.startswith('{"ImportId":') for cell in cells if cell):  # Qualtrics.
+            return chain(top[count:], rows)
+    return chain(top[1:] if top and _is_second_header(top[0][1], header) else top, rows)
+
+
+def _is_second_header(cells: Cells, header: Cells) -> bool:
+    # As "Start Date" under "StartDate".
+    n_echoes = sum(
+        _letters(cell) == _letters(name) != "" for cell, name in zip(cells, header, strict=False) if cell[3:]
+    )
+    return n_echoes >= 2 or (cells[:1] == [""] and "Open-Ended Response" in cells)  # SurveyMonkey.
+
+
+def _letters(cell: str) -> str:
+    return "".join(filter(str.isalnum, cell[:_LONGEST_NAME])).casefold()
+
+
+def _fitted(cells: Cells, header: Cells, where: str) -> Cells:
+    """A cell for each column. Empty cells past the last column, and unnamed columns, may come and go."""
+    if filled(cells[len(header) :]) or filled(header[len(cells) :]):
+        raise InputError(
+            f"{where} has {len(cells)} cells and the header has {len(header)}; "
+            "quote cells that hold the separator or a line break, and remove rows that are not records"
+        )
+    return (cells + [""] * len(header))[: len(header)]

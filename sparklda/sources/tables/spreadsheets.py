@@ -1,0 +1,110 @@
+"""Excel workbooks. Cells become the text that a CSV would hold, and get their types as a CSV's do."""
+
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime, time
+from itertools import islice
+from typing import Any, BinaryIO
+
+from sparklda.config import InputConfig
+from sparklda.errors import InputError
+from sparklda.sources.tables import sheets
+from sparklda.sources.tables.columns import folded, missing_column
+from sparklda.sources.text_file import TextFile
+from sparklda.text.escapes import without_excel_escapes
+
+# Unpacked. Excel's million rows, with a paragraph in each, come to about half of this.
+MAX_WORKBOOK_BYTES = 2**31
+_MOST_ROWS = 2**20
+_DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError, ValueError, TypeError, IndexError)
+
+
+def read_rows(file: TextFile, config: InputConfig) -> Iterator[dict[str, Any]]:
+    with file.open_bytes() as stream, _visible_sheets(stream, file.path, config) as visible:
+        found = {sheet: place for sheet in visible if (place := _header_place(sheet, config)) is not None}
+        if not found:
+            tops = [cells for sheet in visible for cells in _top(sheet)]
+            raise missing_column(
+                file.path, "text", config.text_column or "text", sheets.likeliest_header(tops)
+            )
+        if len(found) > 1:
+            titles = ", ".join(sheet.title for sheet in found)
+            raise InputError(
+                f"{file.path} has the text column in several sheets ({titles}); name one with --sheet"
+            )
+        [(sheet, place)] = found.items()
+        rows = enumerate(_rows(sheet), 1)
+        header = next(islice(rows, place, None))[1]
+        # A sheet does not store the empty cells at the end of a row, nor the names that its header lacks.
+        header += [""] * (max(map(len, _top(sheet))) - len(header))
+        whole = ((number, cells + [""] * (len(header) - len(cells))) for number, cells in rows)
+        yield from sheets.records_of(header, sheets.without_survey_headers(header, whole), config, file.path)
+
+
+def has_table(stream: BinaryIO, path: str, config: InputConfig) -> bool:
+    try:
+        with _visible_sheets(stream, path, config) as visible:
+            return any(_header_place(sheet, config) is not None for sheet in visible)
+    except InputError:
+        return False
+
+
+@contextmanager
+def _visible_sheets(stream: BinaryIO, path: str, config: InputConfig) -> Iterator[list[Any]]:
+    """Or the one that the user named."""
+    from openpyxl import load_workbook
+
+    try:
+        if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > MAX_WORKBOOK_BYTES:
+            raise InputError(f"{path} unpacks to over 2 GiB; save it as CSV")
+        # Its warnings are about formatting that would be lost on saving.
+        warnings.filterwarnings("ignore", module="openpyxl")
+        with closing(load_workbook(stream, read_only=True, data_only=True, keep_links=False)) as book:
+            if config.sheet is None:
+                yield [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            elif named := [sheet for sheet in book.worksheets if folded(sheet.title) == folded(config.sheet)]:
+                yield named
+            else:
+                raise InputError(f"{path} has no sheet {config.sheet!r}, only: {', '.join(book.sheetnames)}")
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(f"{path} is a damaged workbook ({error}); save it again") from error
+
+
+def _header_place(sheet: Any, config: InputConfig) -> int | None:
+    top = _top(sheet)
+    place = sheets.header_place(top, config)
+    return (
+        None
+        if place is None or any(sheets.is_record_above(cells, top[place]) for cells in top[:place])
+        else place
+    )
+
+
+def _top(sheet: Any) -> list[sheets.Cells]:
+    return list(islice(_rows(sheet), sheets.HEADER_WITHIN_ROWS))
+
+
+def _rows(sheet: Any) -> Iterator[sheets.Cells]:
+    sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the rows short.
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        if number > _MOST_ROWS:
+            raise ValueError("it has more rows than Excel allows")
+        yield list(map(_as_text, row))
+
+
+def _as_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, str):
+        return without_excel_escapes(value)
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    if isinstance(value, int) and set(cell.number_format) == {"0"}:
+        return str(value).zfill(len(cell.number_format))  # As for a postal code.
+    return "" if value is None else str(value)

@@ -1,0 +1,159 @@
+"""From text files to records, in two steps, since a column's type is known only after its last row.
+
+The first parses each file or piece, and sets its values aside with a survey. The second gives them types.
+"""
+
+import math
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from sparklda.config import InputConfig
+from sparklda.errors import InputError
+from sparklda.rows import PATH, Columns, NewScratch, Rows, Runner, pickles, unpickled
+from sparklda.sources.formats import WITH_CELLS, InputFile
+from sparklda.sources.readers import rows_of
+from sparklda.sources.records import MAX_TEXT_CHARACTERS, POSITION, REASON, Reason, Records, first_position
+from sparklda.sources.tables import csv_types, json_values
+from sparklda.sources.tables.columns import NamedRow, folded
+from sparklda.sources.tables.survey import Column, Survey, require_few_columns
+from sparklda.sources.text_file import TextFile
+
+# Spark hands over a remote file as one value.
+MAX_REMOTE_BYTES = 2**30
+
+_PARSED = pa.schema({"pickle": pa.binary(), "values": pa.binary()})
+_BATCH_CHARACTERS, _BATCH_CELLS = 2**22, 2**19
+_ALWAYS_TEXT = ("title", "language", "text", "url")
+
+
+def read_text_tables(
+    runner: Runner, files: dict[int, InputFile], config: InputConfig, rules_version: int, scratch: NewScratch
+) -> Records:
+    """`files` is by place in the input. They are all WITH_CELLS, or none is."""
+    whole = {
+        file.path: TextFile.of(file, config.encoding, number, rules_version) for number, file in files.items()
+    }
+    remote = [file for file in files.values() if not file.is_local]
+    local = {file.path: whole[file.path].pieces() for file in files.values() if file.is_local}
+    while True:
+        pieces = [piece for of_file in local.values() for piece in of_file]
+        parsed = _parsed(runner, pieces, remote, whole, config, scratch).hold(scratch, large_rows=True)
+        survey = parsed.select("pickle").reduce(_survey_of, Survey.merged) or Survey()
+        if not survey.miscut:
+            break
+        # Read whole, a file either turns out well or names its line.
+        local |= {path: [whole[path]] for path in survey.miscut}
+    columns = survey.in_order()
+    schema = pa.schema({column.name: column.type for column in columns.values()} | {POSITION: pa.int64()})
+    return Records(
+        parsed.select("values").map(partial(_with_types, columns), schema),
+        names={column.name: column.users_name for column in columns.values() if column.users_name},
+        forms={column.name: column.form for column in columns.values() if column.form},
+    )
+
+
+def _parsed(
+    runner: Runner,
+    pieces: Sequence[TextFile],
+    remote: Sequence[InputFile],
+    whole: dict[str, TextFile],
+    config: InputConfig,
+    scratch: NewScratch,
+) -> Rows:
+    def parse_local(listed: pa.RecordBatch) -> Iterator[Columns]:
+        return _parse(unpickled(listed), config)
+
+    def parse_remote(contents: pa.RecordBatch) -> Iterator[Columns]:
+        return _parse(
+            (replace(whole[row[PATH]], content=row["chunk"]) for row in contents.to_pylist()), config
+        )
+
+    for file in remote:
+        if file.entry.size > MAX_REMOTE_BYTES:
+            raise InputError(f"{file.path}: a remote {file.format.value} file must be under 1 GiB; split it")
+    parsed = runner.rows(pickles(pieces), spread=True).map(parse_local, _PARSED, in_python=True)
+    return (
+        parsed.union(runner.remote_contents(remote, scratch).map(parse_remote, _PARSED)) if remote else parsed
+    )
+
+
+def _parse(files: Iterable[TextFile], config: InputConfig) -> Iterator[Columns]:
+    rows: list[dict[str, Any]] = []
+    n_characters = n_cells = 0
+    for file in files:
+        try:
+            for position, row in enumerate(rows_of(file, config), first_position(file.number) + file.start):
+                n_characters += _check_text(row, file.path)
+                n_cells += len(row)
+                row[POSITION] = position
+                rows.append(row)
+                if n_characters > _BATCH_CHARACTERS or n_cells > _BATCH_CELLS:
+                    yield _by_column(rows, are_cells=file.format in WITH_CELLS)
+                    rows, n_characters, n_cells = [], 0, 0
+        except InputError:
+            if not file.is_piece:
+                raise
+            yield {"pickle": [pickle.dumps(Survey(miscut={file.path}))], "values": [None]}
+    if rows:
+        yield _by_column(rows, are_cells=file.format in WITH_CELLS)
+
+
+def _check_text(row: dict[str, Any], path: str) -> int:
+    """Returns its length. A text that is too large goes no further, since it could bring a JVM down."""
+    text = row.get("text")
+    if isinstance(text, float) and math.isnan(text):
+        row["text"] = None  # Python writes a table's missing cell so.
+    if isinstance(text, dict | list):
+        raise InputError(f"{path}: a record's text is {str(text)[:40]}; it must be a string")
+    if (length := len(str(text))) > MAX_TEXT_CHARACTERS:
+        row.update({"text": None, REASON: Reason.TOO_LARGE})
+    return length
+
+
+def _by_column(rows: list[dict[str, Any]], *, are_cells: bool) -> Columns:
+    values: dict[str, Any] = {POSITION: [row.pop(POSITION) for row in rows]}
+    found: dict[str, Column] = {}
+    keys: dict[str, str] = {}
+    last_pairs = None
+    for number, row in enumerate(rows):
+        pairs = row.pairs if isinstance(row, NamedRow) else [(name, None) for name in row]
+        if pairs is not last_pairs or REASON in row:
+            last_pairs = pairs
+            for place, (name, users_name) in enumerate([*pairs, (REASON, None)]):
+                if keys.setdefault(name, folded(name)) not in found:
+                    found[keys[name]] = Column((values[POSITION][number], place), name, users_name)
+                    values[keys[name]] = [None] * len(rows)
+            require_few_columns(len(found))
+        for name, value in row.items():
+            values[keys[name]][number] = value
+    for key, column in found.items():
+        if are_cells or key in _ALWAYS_TEXT:
+            values[key] = json_values.as_array(values[key], pa.string())
+            if key not in _ALWAYS_TEXT:
+                found[key] = column._replace(forms=csv_types.fitting_forms(values[key]))
+        else:
+            found[key] = column._replace(kind=json_values.kind_of(values[key]))
+    return {"pickle": [pickle.dumps(Survey(found))], "values": [pickle.dumps(values, protocol=5)]}
+
+
+def _survey_of(parsed: pa.RecordBatch) -> Survey:
+    survey = Survey()
+    for each in unpickled(parsed):
+        survey.merged(each)
+    return survey
+
+
+def _with_types(columns: dict[str, Column], parsed: pa.RecordBatch) -> Iterator[Columns]:
+    def typed(values: Any, column: Column) -> pa.Array:
+        is_text = isinstance(values, pa.Array)
+        return csv_types.typed(values, column.form) if is_text else json_values.as_array(values, column.type)
+
+    for values in unpickled(parsed, "values"):
+        absent = [None] * len(values[POSITION])
+        arrays = {column.name: typed(values.get(key, absent), column) for key, column in columns.items()}
+        yield arrays | {POSITION: values[POSITION]}

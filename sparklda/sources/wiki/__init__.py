@@ -1,0 +1,1 @@
+"""Wikis: dumps, their download, and pages that other programs extracted."""

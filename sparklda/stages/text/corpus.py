@@ -1,0 +1,65 @@
+"""corpus/: each article as word ids, in reading order, and whether it is held out."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sparklda import schemas
+from sparklda.files.folder import Folder
+from sparklda.rows import Columns, Rows
+from sparklda.schemas import TEST, TRAIN
+from sparklda.store.draws import is_held_out
+from sparklda.store.manifest import Manifest
+from sparklda.store.text_rules import workspace_rules
+from sparklda.store.workspace import Stage, Workspace
+from sparklda.text.encoding import encode_words
+from sparklda.text.terms import TermRules
+
+Count = Callable[[pa.RecordBatch], Any]
+
+_COUNTS: dict[str, Count] = {
+    "articles": lambda batch: 1,
+    "tokens": lambda batch: batch["word_ids"].value_lengths(),
+    "unknown_tokens": lambda batch: batch["unknown_tokens"],
+    "too_common": lambda batch: batch["too_common"],
+}
+_ENCODED = schemas.extended(schemas.CORPUS, too_common=pa.int32())
+
+
+def ensure_corpus(workspace: Workspace, vocabulary: Manifest) -> Manifest:
+    def build(staged: Folder) -> dict[str, Any]:
+        terms = (workspace / "vocabulary").read_small(schemas.VOCABULARY, ["term"])["term"].combine_chunks()
+        rules = workspace_rules(workspace, vocabulary.settings, vocabulary.inputs)
+        sentences = workspace.read("sentences", schemas.SENTENCES, ["id", "words", "keys"])
+        too_common = vocabulary.facts.get("too_common", [])
+        corpus = encode_corpus(sentences, rules, terms, vocabulary.settings["test_share"], too_common)
+        counts = {
+            f"{split}_{name}": _within(split, count)
+            for split in (TRAIN, TEST)
+            for name, count in _COUNTS.items()
+        }
+        sums = corpus.with_counts(**counts).write(staged, schemas.CORPUS)
+        return sums | {"language": rules.language.code, "words": len(terms)}
+
+    return workspace.ensure(Stage("corpus", "encoding the corpus", 1, {}, [vocabulary]), build)
+
+
+def encode_corpus(
+    sentences: Rows, rules: TermRules, terms: pa.Array, test_share: float, too_common: Sequence[str] = ()
+) -> Rows:
+    """`terms` is the vocabulary, by word id."""
+
+    def encode(batch: pa.RecordBatch) -> Columns:
+        split = pc.if_else(is_held_out(batch["id"], test_share), TEST, TRAIN)
+        return {"id": batch["id"], "split": split} | encode_words(
+            batch["words"], batch["keys"], rules, terms, too_common
+        )
+
+    return sentences.map(encode, _ENCODED, in_python=rules.word_form != "plain")
+
+
+def _within(split: str, count: Count) -> Count:
+    return lambda batch: np.where(pc.equal(batch["split"], split), count(batch), 0)

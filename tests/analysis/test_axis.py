@@ -1,0 +1,126 @@
+from datetime import UTC, date, datetime, timedelta
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from sparklda.analysis.trends.axis import choose_axis
+from sparklda.analysis.trends.column_survey import Survey
+from sparklda.errors import InputError
+
+TIMES = [datetime(1999, 12, 31, 23, 5), datetime(2024, 2, 29, 9, 30), datetime(2024, 3, 4)]
+DAYS = ["1999-12-31", "2024-02-29", "2024-03-04"]
+
+
+def axis_of(cells, every=None, read_as=None):
+    column = pa.array(cells)
+    return choose_axis(Survey.of(column[:1]) + Survey.of(column[1:]), "when", every, read_as)
+
+
+def values_of(cells, every=None, read_as=None):
+    axis = axis_of(cells, every, read_as)
+    return [axis.names[value] if value >= 0 else None for value in axis.locate(pa.array(cells))[0]]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("%Y-%m-%d", "%Y/%m/%d %H:%M", "%Y-%m-%dT%H:%M:%S.%fZ", "%Y-%m-%d %H:%M:%S -0800", "%Y%m%d"),
+        *("%Y-%m-%dT%H:%M:%S+09:00", "%d/%m/%Y", "%d.%m.%Y %H:%M", "%m/%d/%Y %I:%M %p", "%m/%d/%y"),
+        *("%d %B %Y", "%B %d, %Y", "%d/%b/%y %I:%M %p", "%a, %d %b %Y %H:%M:%S GMT", " %d-%b-%Y "),
+        *("%a %b %d %H:%M:%S +0000 %Y", "%d/%b/%Y:%H:%M:%S +0100", "%Y-%m-%d %H:%M:%S UTC"),
+    ],
+)
+def test_dates_are_read_as_they_are_written(written):
+    assert values_of([time.strftime(written) for time in TIMES], "day") == DAYS
+
+
+def test_typed_dates_and_unix_times_give_the_same_days():
+    seconds = [time.replace(tzinfo=UTC).timestamp() for time in TIMES]
+    local = pa.array(pd.Series(TIMES).dt.tz_localize("America/Los_Angeles"))
+    for cells in (
+        TIMES,
+        [time.date() for time in TIMES],
+        seconds,
+        [int(each * 1000) for each in seconds],
+        local,
+    ):
+        assert values_of(cells, "day") == DAYS
+
+
+@pytest.mark.parametrize(("every", "code"), [("week", "W"), ("month", "M"), ("quarter", "Q"), ("year", "Y")])
+def test_periods_agree_with_pandas(every, code):
+    days = [date(1790, 1, 1) + timedelta(int(n)) for n in np.random.default_rng(0).integers(90_000, size=300)]
+    periods = pd.DatetimeIndex(days).to_period(code)
+    expected = periods.start_time.strftime("%Y-%m-%d") if every == "week" else periods.astype(str)
+    assert values_of(days, every) == [name.replace("Q", "-Q") for name in expected]
+
+
+@pytest.mark.parametrize(
+    ("span", "every"), [(9, "day"), (200, "week"), (900, "month"), (4000, "quarter"), (9000, "year")]
+)
+def test_the_period_fits_the_span(span, every):
+    assert axis_of([date(2000, 1, 1) + timedelta(n * span // 2000) for n in range(2000)]).every == every
+
+
+def test_months_and_quarters_stay_what_they_are():
+    assert values_of(["2024-01", "2024-02"]) == ["2024-01", "2024-02"]
+    assert values_of(["Q1 2024", "2024-Q2"]) == ["2024-Q1", "2024-Q2"]
+
+
+def test_ambiguous_dates_need_their_order():
+    cells = ["03/04/2024", "05/04/2024"]
+    with pytest.raises(
+        InputError, match=r"'03/04/2024', are ambiguous; pass --read-as day-first or month-first$"
+    ):
+        axis_of(cells)
+    assert values_of(cells, "month", "day-first") == ["2024-04", "2024-04"]
+    assert values_of(cells, "month", "month-first") == ["2024-03", "2024-05"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "every", "message"),
+    [
+        (["24-03-11", "24-03-12"], None, "day-first or year-first"),
+        (["13/04/2024", "04/13/2024"], None, "mixes orders"),
+        (
+            ["2024-01-05", "2024-01-06", "2023-02-29"],
+            None,
+            "1 of 3 cells are not dates, such as '2023-02-29'",
+        ),
+        (["red", "blue"], "month", "--every needs dates"),
+        ([1, 2], "month", "are not dates"),
+        ([None, " "], None, "is empty"),
+        ([f"user {n}" for n in range(5001)], None, "over 5,000 values"),
+    ],
+)
+def test_a_column_that_cannot_be_used_gets_its_reason(cells, every, message):
+    with pytest.raises(InputError, match=message):
+        axis_of(cells, every)
+
+
+def test_a_few_unreadable_dates_are_left_out_with_a_warning(caplog):
+    assert values_of(["2024-01-05"] * 30 + ["soon", "N/A", ""], "year")[-4:] == ["2024", None, None, None]
+    assert "1 of 31 cells are not dates, such as 'soon'" in caplog.text
+
+
+def test_numbers_are_in_order_and_codes_are_categories():
+    assert axis_of(["10", "9", "-1.5", "NA"]).names == ["-1.5", "9", "10"]
+    for cells in (["007", "012"], ["EU", "NA"], ["1", "2", "3 or more"], [True, False]):
+        assert (axis_of(cells).kind, len(axis_of(cells).names)) == ("category", len(cells))
+    assert axis_of([1, 2], read_as="category").kind == "category"
+
+
+@pytest.mark.parametrize("scale", [1e-3, 1, 1e7])
+def test_each_of_many_numbers_is_within_its_range(scale):
+    numbers = np.random.default_rng(0).normal(scale=scale, size=6000)
+    names = values_of(numbers)
+    low, high = np.array([name.split(" to ") for name in names], float).T
+    assert ((low <= numbers) & (numbers < high)).all()
+    assert 8 <= len(set(names)) <= 22
+
+
+def test_positions_of_dates_are_in_years():
+    cells = pa.array(["2000-01-01", "2004-01-01"])
+    assert np.diff(axis_of(cells).locate(cells)[1]) == pytest.approx([4], abs=0.001)
