@@ -20,6 +20,7 @@ LAYERS = [
         "rows",
         "files",
         "schemas",
+        "embeddings",
         "progress",
         "summarizers",
         "embeddings",
