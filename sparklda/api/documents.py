@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from sparklda.analysis.collection import Collection
@@ -10,6 +9,7 @@ from sparklda.api.staging import CallersData
 from sparklda.config import load_config
 from sparklda.errors import ConfigError, InputError
 from sparklda.files.folder import Folder
+from sparklda.files.temporary import temporary_folder
 from sparklda.pipeline.home import at_home
 from sparklda.pipeline.infer import infer
 from sparklda.runners.session import Session, active_spark
@@ -35,7 +35,7 @@ def callers_documents(model: StoredModel, data: Any, runner: str, **settings: An
     """They are read as `infer` reads them, with its input `settings`."""
     config = load_config(settings, {"runner": runner})
     given = CallersData(data, config)
-    with given.session() as session, TemporaryDirectory() as root:
+    with given.session() as session, temporary_folder() as root:
         workspace = given.workspace(session, Folder.local(root))
         if not workspace.runner.is_one_machine:
             raise ConfigError("on a cluster, ask about the model's own documents, or use `transform`")

@@ -5,12 +5,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cache, partial
-from tempfile import TemporaryDirectory
 
 from sparklda.analysis.compare.results import PairResult, Pick
 from sparklda.config import CompareConfig, Config, InputConfig, ReportConfig
 from sparklda.errors import ConfigError, InputError
 from sparklda.files.folder import Folder
+from sparklda.files.temporary import temporary_folder
 from sparklda.pipeline.compare import (
     Source,
     compare_groups,
@@ -49,7 +49,7 @@ def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]
         root = (
             session.locate(arguments.out)
             if arguments.out
-            else Folder.local(exits.enter_context(TemporaryDirectory()))
+            else Folder.local(exits.enter_context(temporary_folder()))
         )
         out = exits.enter_context(session.workspace(root))
 
