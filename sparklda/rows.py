@@ -108,7 +108,7 @@ class Rows(ABC):
 
     @abstractmethod
     def join(self, other: "Rows", key: str, how: Literal["left", "inner", "semi", "anti"]) -> "Rows":
-        """For `left` and `inner`, no key is in `other` twice."""
+        """As in SQL: `left` and `inner` give a row for each match, and a null key matches nothing."""
 
     @abstractmethod
     def aggregate(self, keys: Sequence[str], merges: Mapping[str, Merge]) -> "Rows":

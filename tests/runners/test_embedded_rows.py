@@ -45,6 +45,14 @@ def test_joins(tables):
         assert as_set(joined) == as_set(expected[how] if how in expected else left.merge(right, how))
 
 
+def test_a_join_gives_a_row_for_each_match_on_both_runners(runner):
+    left = runner.rows(pa.table({"key": ["a", "b", None, "a"], "value": [1, 2, 3, 4]}))
+    right = runner.rows(pa.table({"key": ["a", "a", None, "c"], "other": [10, 20, 30, 40]}))
+    matches = [(1, 10), (1, 20), (4, 10), (4, 20)]
+    for how, expected in {"inner": matches, "left": sorted([*matches, (2, -1), (3, -1)])}.items():
+        assert as_set(left.join(right, "key", how).select("value", "other").collect()) == expected
+
+
 def test_sums_groups_and_orders(tables):
     left, _, rows = tables
     sums = as_set(left.groupby("key", as_index=False).value.sum())

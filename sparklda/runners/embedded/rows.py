@@ -73,11 +73,11 @@ class EmbeddedRows(Rows):
         right = _embedded(other.select(key) if how in ("semi", "anti") else other)._spooled(key)
         if right.size_bytes <= _LOOKUP_BYTES:
             lookup = right.of_buckets(range(BUCKETS)).combine_chunks()
-            return self.map(lambda batch: _joined(batch, lookup, key, how), schema)
+            return self.map(_joining(lookup, key, how), schema)
         left = self._spooled(key)
 
         def part(buckets: range) -> Batches:
-            return as_batches(_joined(left.of_buckets(buckets), right.of_buckets(buckets), key, how), schema)
+            return as_batches(_joining(right.of_buckets(buckets), key, how)(left.of_buckets(buckets)), schema)
 
         return self._in_buckets(part, left.size_bytes + right.size_bytes, schema)
 
@@ -186,8 +186,22 @@ def _embedded(rows: Rows) -> EmbeddedRows:
     return rows
 
 
-def _joined(left: pa.Table | pa.RecordBatch, right: pa.Table, key: str, how: str) -> Columns:
-    """Arrow's own join takes no column of lists."""
+def _joining(right: pa.Table, key: str, how: str) -> Callable[[pa.Table | pa.RecordBatch], Columns]:
+    """Arrow's own join takes no column of lists, so rows are matched by their keys and then taken."""
+    is_lookup = how in ("semi", "anti") or pc.count_distinct(right[key], "all").as_py() == len(right)
+    return partial(_first_matches if is_lookup else _all_matches, right, key, how)
+
+
+def _all_matches(right: pa.Table, key: str, how: str, left: pa.Table | pa.RecordBatch) -> Columns:
+    ours, theirs = (
+        pa.table({"key": rows[key], side: np.arange(len(rows))})
+        for side, rows in (("left", left), ("right", right))
+    )
+    pairs = ours.join(theirs, "key", join_type="left outer" if how == "left" else how, use_threads=False)
+    return columns_of(right.take(pairs["right"])) | columns_of(pa.table(left).take(pairs["left"]))
+
+
+def _first_matches(right: pa.Table, key: str, how: str, left: pa.Table | pa.RecordBatch) -> Columns:
     at = pc.index_in(left[key], right[key].combine_chunks(), skip_nulls=True)
     if how != "left":
         is_kept = pc.is_null(at) if how == "anti" else pc.is_valid(at)
