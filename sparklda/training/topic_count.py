@@ -59,7 +59,8 @@ class Curve:
             f"{self.topics[-1]} adds in predicting held-out words (perplexity {self.unigram_perplexity:,.0f} "
             f"without topics, and {self.perplexity[best]:,.0f} at best)."
         )
-        return reason + " More than were tried may do better still." * bool(self.gain[-2:][0] < _STILL_RISING)
+        is_rising = best == len(self.gain) - 1 and self.gain[-2:][0] < _STILL_RISING
+        return reason + " More than were tried may do better still." * bool(is_rising)
 
 
 def topic_curve(sample: Documents, n_words: int, seed: int, threads: int = 1) -> Curve | None:

@@ -29,3 +29,11 @@ def test_copies_and_halves_are_merged_before_subjects():
 
 def test_too_few_documents_give_no_curve():
     assert topic_curve(Documents.from_lists([[0, 1, 0, 1]] * 5), 2, seed=0) is None
+
+
+@pytest.mark.parametrize(
+    ("gains", "is_rising"), [([0.5, 1.0, 0.8, 0.7], False), ([0.3, 0.5, 0.7, 1.0], True)]
+)
+def test_more_topics_are_advised_only_when_the_most_that_were_tried_did_best(gains, is_rising):
+    curve = Curve(np.array([2, 27, 80, 160]), 1000 * np.exp(-np.array(gains)), 1000.0)
+    assert ("More than were tried" in curve.why) == is_rising
