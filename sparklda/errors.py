@@ -19,6 +19,10 @@ class InputError(SparkldaError):
     exit_code = 2
 
 
+class DamagedError(InputError):
+    """A stored table is not as it was written."""
+
+
 class RejectedError(SparkldaError):
     """A snapshot failed the gate, or its source has stalled."""
 

@@ -43,6 +43,7 @@ SENTENCES = pa.schema(
     }
 )
 REPEATED = pa.schema({"sentence": pa.string(), "documents": pa.int64(), "key": pa.int64()})
+COPIES = pa.schema({"id": pa.string(), "original": pa.string(), "copies": pa.int64()})
 PHRASES = pa.schema({"phrase": pa.string(), "count": pa.int64(), "npmi": pa.float64()})
 VOCABULARY = pa.schema(
     {
@@ -84,11 +85,15 @@ TOPICS = pa.schema(
         "support": pa.float64(),
         "top_words": _TEXTS,
         "probabilities": pa.list_(pa.float32()),
+        # The signature that the topic had when its uid was new.
+        "first_words": _TEXTS,
+        "first_weights": pa.list_(pa.float32()),
     }
 )
 TOP_ARTICLES = pa.schema(
     {"topic": pa.int32(), "rank": pa.int32(), "id": pa.string(), "title": pa.string(), "share": pa.float32()}
 )
+OPENINGS = pa.schema({"id": pa.string(), "opening": pa.string()})
 DESCRIPTIONS = pa.schema(
     {
         "topic": pa.int32(),
@@ -194,6 +199,8 @@ _STUDY_COLUMNS = {
     | _numbers("token_share", "js_words_bits", "js_pairs_bits", "summarize_core_seconds"),
 }
 STUDY = {name: pa.schema(columns) for name, columns in _STUDY_COLUMNS.items()}
+# The hash of the text that an id has now and had before, or 0.
+EDITS = pa.schema({"id": pa.string(), "now": pa.int64(), "before": pa.int64()})
 CHANGES = pa.schema({"id": pa.string(), "change": pa.string()})
 COMMON_WORDS = pa.schema({"word": pa.string(), "share": pa.float64(), "share_of_kept": pa.float64()})
 DRIFT = pa.schema(

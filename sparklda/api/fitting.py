@@ -25,6 +25,7 @@ from sparklda.config.loading import require_settings_of
 from sparklda.config.steering import AUTO
 from sparklda.errors import ConfigError
 from sparklda.files.folder import Folder
+from sparklda.pipeline.carried import config_from
 from sparklda.pipeline.described import described
 from sparklda.pipeline.ingest import ingest, require_open
 from sparklda.pipeline.report import update_reports
@@ -52,14 +53,17 @@ def fit(
     `settings` are those of `sparklda train`, such as `topics` and `text_column`. With `out`, the workspace
     and its report are kept there; a cluster needs it. Data in memory is worked on in this process, with no
     Java, unless `runner` or `spark` says otherwise. A caller's Spark session is left as it was.
-    `start_from` is --from: a model whose topics to train on from.
+    `start_from` is --from: a model whose topics and settings to train on from.
     """
     require_settings_of(
         [InputConfig, CorpusConfig, SummaryConfig, SteeringConfig, ModelConfig, ReportConfig], settings
     )
-    config = load_config(settings, {"runner": runner, "rebuild": rebuild})
+    layers = settings, {"runner": runner, "rebuild": rebuild}
+    config = load_config(*layers)
     loaded = start_from if isinstance(start_from, Model | None) else load_model(start_from)
     earlier = loaded._stored if loaded else None
+    if earlier:
+        config = config_from(earlier.manifest, None, *layers, columns=list(getattr(data, "columns", [])))
     require_steerable(config, earlier)
     given = CallersData(data, config)
     with given.session(spark) as session, ExitStack() as unless_done:

@@ -203,10 +203,13 @@ class Model:
             )
         return source
 
-    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write a model folder, which every command takes. `overwrite` replaces only another model."""
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False, articles: bool = False) -> None:
+        """Write a model folder, which every command takes. It holds no passage of any document.
+
+        `overwrite` replaces only another model. `articles` keeps the ids and titles of the top articles.
+        """
         with Session(callers=active_spark()) as session:
-            self._stored.save(session.locate(path), overwrite=overwrite)
+            self._stored.save(session.locate(path), overwrite=overwrite, articles=articles)
 
     def to_pyldavis(self) -> dict[str, Any]:
         """The arguments of `pyLDAvis.prepare`."""

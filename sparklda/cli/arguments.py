@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Collection, Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import sparklda
 from sparklda.cli.commands import COMMANDS, module_of
@@ -12,7 +12,29 @@ from sparklda.config.study import load_study
 from sparklda.errors import ConfigError
 
 
+class _StoreOnce(argparse.Action):
+    """argparse would silently drop the first of two values."""
+
+    _given: Any = None
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        value: Any,
+        flag: str | None = None,
+    ) -> None:
+        if flag and self._given not in (None, value):
+            parser.error(f"{flag} is given twice, as {self._given!r} and as {value!r}, and takes one value")
+        self._given = value
+        setattr(namespace, self.dest, value)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("action", None, _StoreOnce)
+
     def error(self, message: str) -> NoReturn:
         raise ConfigError(f"{message}; see `{self.prog} --help`")
 
@@ -31,6 +53,7 @@ def parse_arguments(argv: Sequence[str]) -> tuple[argparse.Namespace, Config]:
         return arguments, arguments.corpora[0].config
     if "grid" in file:
         raise ConfigError(f"{arguments.config} has a [[grid]]; run it with `sparklda study`")
+    arguments.settings = [file, flags]
     return arguments, load_config(file, flags)
 
 

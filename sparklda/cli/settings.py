@@ -18,6 +18,7 @@ from sparklda.config import (
     SummaryConfig,
 )
 from sparklda.config.rules import Section
+from sparklda.errors import ConfigError
 
 _GROUPS: dict[type[Section], str] = {
     InputConfig: "input",
@@ -36,6 +37,9 @@ _SETTINGS = {each.name for section in _GROUPS for each in fields(section)}
 
 def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     flags = {key: value for key, value in vars(arguments).items() if key in _SETTINGS}
+    keys = [key for key, _ in dict.fromkeys(flags.get("spark", []))]
+    if twice := next((key for key in keys if keys.count(key) > 1), None):
+        raise ConfigError(f"--spark gives {twice} two values; keep one")
     return flags | ({"spark": dict(flags["spark"])} if "spark" in flags else {})
 
 

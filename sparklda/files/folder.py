@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sparklda.errors import InputError
+from sparklda.errors import DamagedError
 from sparklda.files.systems import Files, LocalFiles
 
 # The files of a table. Anything else in its folder is not read.
@@ -75,12 +75,15 @@ class Folder:
         """The Parquet file at this path."""
         with self.files.open(self.path) as stream:
             try:
-                file = pq.ParquetFile(stream if stream.seekable() else pa.BufferReader(stream.read()))
-            except pa.ArrowInvalid as error:
-                raise InputError(
+                source = stream if stream.seekable() else pa.BufferReader(stream.read())
+                yield pq.ParquetFile(source, page_checksum_verification=True)
+            except (pa.ArrowInvalid, OSError) as error:
+                # Arrow reports a bad page as an OSError without a number. One with a number is the system's.
+                if getattr(error, "errno", None):
+                    raise
+                raise DamagedError(
                     f"{self.path} is damaged, or is not Parquet; remove or restore it"
                 ) from error
-            yield file
 
     def batches(self, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
         """The table's rows, in order, a few megabytes at a time."""
@@ -107,7 +110,7 @@ class Folder:
 
     def write_small(self, table: pa.Table, schema: pa.Schema, part: int = 0) -> None:
         content = pa.BufferOutputStream()
-        pq.write_table(table.select(schema.names).cast(schema), content)
+        pq.write_table(table.select(schema.names).cast(schema), content, write_page_checksum=True)
         self.files.write(f"{self.path}/part-{part:05}.parquet", content.getvalue().to_pybytes())
 
 

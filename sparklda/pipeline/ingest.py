@@ -15,6 +15,7 @@ from sparklda.text.languages import Language
 
 _DERIVED = (
     "sentences",
+    "copies",
     "repeated",
     "phrases",
     "vocabulary",

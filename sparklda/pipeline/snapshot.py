@@ -78,7 +78,8 @@ def train(
             workspace, model, last, changes, partial(_compare_text, workspace, earlier, changes, config)
         )
     else:
-        model = train_afresh(workspace, corpus, summaries, config)
+        replaces = earlier / "models" / config.model.name if earlier else None
+        model = train_afresh(workspace, corpus, summaries, config, replaces)
         for name in ("drift", "comparison"):
             workspace.remove(name)
     describe(workspace, model)

@@ -8,6 +8,7 @@ from sparklda import schemas
 from sparklda.config import Config, ModelConfig
 from sparklda.config.steering import AUTO
 from sparklda.errors import ConfigError
+from sparklda.files.folder import Folder
 from sparklda.progress import log
 from sparklda.rows import Rows
 from sparklda.stages.model import ensure_model, model_stage
@@ -47,7 +48,11 @@ def _require_room(n_guides: int, n_topics: int) -> None:
 
 
 def train_afresh(
-    workspace: Workspace, corpus: Manifest, summaries: Manifest | None, config: Config
+    workspace: Workspace,
+    corpus: Manifest,
+    summaries: Manifest | None,
+    config: Config,
+    replaces: Folder | None = None,
 ) -> PublishedModel:
     guides, model = _guides(workspace, config), config.model
     if config.steering.topics == AUTO:
@@ -57,9 +62,8 @@ def train_afresh(
         log.warning(
             "there are more topics than training articles, so many will be alike; pass fewer --topics"
         )
-    return ensure_model(
-        workspace, model_stage(corpus, summaries, model, **recorded_guides(guides)), model, guides=guides
-    )
+    stage = model_stage(corpus, summaries, model, **recorded_guides(guides))
+    return ensure_model(workspace, stage, model, guides=guides, replaces=replaces)
 
 
 def train_on(workspace: Workspace, corpus: Manifest, earlier: StoredModel, config: Config) -> PublishedModel:
@@ -74,15 +78,12 @@ def train_on(workspace: Workspace, corpus: Manifest, earlier: StoredModel, confi
 
         counts = carried_counts(earlier, workspace, model)
         trained = train_again(counts, training, plan, size, workspace.scratch)
-        support = (None if each.topic in trained.new_topics else each.support for each in earlier.topics(1))
-        return replace(trained, support=tuple(support))
+        return replace(trained, support=tuple(each.support for each in earlier.topics(1)))
 
     # The model may have replaced the one that it was trained from, and then the same command is done.
     repeated = stage_from(earlier.manifest.settings.get("trained_from"))
     stage = repeated if workspace.finished(repeated) == earlier.manifest else stage_from(earlier.manifest.key)
     if not workspace.finished(stage):
-        if back := sorted(set(earlier.manifest.facts["text"]["stop_words"]) - set(config.corpus.stop_words)):
-            log.warning("these are stop words no longer, since --stop-words lacks them: %s", ",".join(back))
         workspace.require_lease()
         keeper = keeper_of(workspace / stage.name) or workspace.root
         write_names(keeper, read_names(keeper) | earlier.names)

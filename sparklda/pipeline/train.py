@@ -9,6 +9,7 @@ from sparklda.pipeline.steering import train_afresh, train_on, warn_of_guides
 from sparklda.progress import log
 from sparklda.stages.mixtures import ensure_mixtures, own_mixtures
 from sparklda.stages.scores import ensure_scores
+from sparklda.stages.text.copies import ensure_copies
 from sparklda.stages.text.corpus import ensure_corpus
 from sparklda.stages.text.phrases import ensure_phrases
 from sparklda.stages.text.repeated import ensure_repeated
@@ -48,7 +49,8 @@ def encode(workspace: Workspace, sentences: Manifest, config: CorpusConfig) -> M
     rules.term("word")
     if lost := [entry for entry in config.keep_words if not rules.language.tokens(entry)]:
         log.warning("%s cannot be kept: addresses, handles and signs are never words", ", ".join(lost))
-    repeated = ensure_repeated(workspace, sentences, config)
+    copies = ensure_copies(workspace, sentences) if sentences.facts.get("groups_copies") else None
+    repeated = ensure_repeated(workspace, sentences, copies, config)
     phrases = [ensure_phrases(workspace, repeated, config)] if config.phrases else []
     corpus = ensure_corpus(workspace, ensure_vocabulary(workspace, [repeated, *phrases], config))
     remove_outdated(workspace)

@@ -40,17 +40,16 @@ def _marks(topic: Topic) -> list[str]:
 
 
 def _article(article: Row) -> str:
-    return f"  {article['share']:4.0%} {one_line(article['title'])} [{article['id']}]"
+    return f"  {article['share']:4.0%} {one_line(article['title'] or '')} [{article['id']}]"
 
 
 def stop_word_advice(model: StoredModel, path: str) -> Iterator[str]:
     """Nothing, unless a few words crowd many topics."""
     if not (crowding := suggested_stop_words(model)):
         return
-    stop_words = model.manifest.facts["text"]["stop_words"]
     yield (
         f"Many topics share the words: {' '.join(crowding)}. To drop them and keep the topics, train with\n"
-        f"  --stop-words {shlex.quote(','.join([*stop_words, *crowding]))} --from {shlex.quote(path)}"
+        f"  --stop-words {shlex.quote(','.join(crowding))} --from {shlex.quote(path)}"
     )
 
 

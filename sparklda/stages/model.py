@@ -8,9 +8,12 @@ from sparklda import schemas
 from sparklda.config import ModelConfig, SummaryConfig, recorded
 from sparklda.files.folder import Folder
 from sparklda.lda.topic_model import TopicModel
+from sparklda.lda.updating.signatures import Signature, signatures
 from sparklda.rows import NewScratch, Rows
+from sparklda.store.lineage import Predecessor
 from sparklda.store.manifest import Manifest, fingerprint
-from sparklda.store.models import PublishedModel, StoredModel, write_topics
+from sparklda.store.models import PublishedModel, StoredModel, inputs_key, without, write_topics
+from sparklda.store.names import keeper_of
 from sparklda.store.text_rules import RULE_TABLES, language_of
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.summarizers import essential
@@ -36,9 +39,13 @@ def ensure_model(
     trainer: Trainer | None = None,
     earlier: StoredModel | None = None,
     guides: Sequence[Guide] = (),
+    replaces: Folder | None = None,
     is_alone: bool = True,
 ) -> PublishedModel:
-    """By default it is sketched and finished. Beside other models, its time is its core seconds."""
+    """By default it is sketched and finished. Beside other models, its time is its core seconds.
+
+    It takes over the names of the model that it `replaces`, by default the one in its folder.
+    """
     corpus, *summaries = stage.inputs
 
     def from_sketch(training: Rows, plan: Plan, size: CorpusSize) -> Trained:
@@ -60,15 +67,29 @@ def ensure_model(
             trained, verdicts = _steered(trained, guides, earlier, training, plan, size, workspace.scratch)
             seconds = time.perf_counter() - started
         core_seconds = trained.task_seconds or clock.seconds
-        were = earlier.topics(1) if earlier else []
-        about = _about_topics(trained, stage.manifest().key, [topic.topic_uid for topic in were])
-        model = TopicModel.from_counts(*trained.counts[:3])
+        model, text = TopicModel.from_counts(*trained.counts[:3]), _keep_text_rules(workspace, staged)
+        subjects = signatures(model.probabilities, words["word"])
+        parent = Predecessor.of(earlier, text) if earlier else None
+        about = _about_topics(trained, subjects, stage.manifest().key, parent)
+        waiting = []
+        if predecessor := parent or Predecessor.at(replaces or workspace / stage.name, text):
+            workspace.require_lease()
+            uids = about["topic_uid"]
+            waiting = predecessor.pass_names(
+                keeper_of(workspace / stage.name) or workspace.root,
+                dict(zip(uids, subjects, strict=True)),
+                {uids[verdict["topic"]]: name for name, verdict in verdicts.items()},
+                keeps_uids=parent is not None,
+            )
         write_topics(staged, model, words["word"], about)
         (staged / "vocabulary").write_small(words, schemas.VOCABULARY)
         articles = workspace.require("articles")
         return {
             "language": corpus.facts["language"],
-            "text": _keep_text_rules(workspace, staged),
+            "text": text,
+            "given": workspace.require("vocabulary").settings
+            | articles.settings
+            | {"inputs_key": inputs_key(articles.facts["inputs"])},
             "text_column": articles.settings["text_column"],
             "articles_key": articles.key,
             "alpha": round(float(trained.counts.alpha.mean()), 12),
@@ -86,8 +107,10 @@ def ensure_model(
             "train_core_seconds": core_seconds,
             "guides": [_about_guide(guide) | verdicts.get(guide.name, {}) for guide in guides],
             "earlier_names": [
-                None if each.topic in trained.new_topics else each.automatic_name for each in were
+                None if about["is_new"][each.topic] else each.automatic_name
+                for each in (earlier.topics(1) if earlier else [])
             ],
+            "waiting_names": waiting,
         }
 
     return PublishedModel(workspace / stage.name, workspace.ensure(stage, build))
@@ -125,18 +148,32 @@ def _about_guide(guide: Guide) -> dict[str, Any]:
     }
 
 
-def _about_topics(trained: Trained, key: str, earlier_uids: Sequence[str]) -> dict[str, list[Any]]:
-    is_new = [topic in trained.new_topics for topic in range(len(trained.counts.alpha))]
-    uids = [
-        earlier_uids[topic] if earlier_uids and not new else fingerprint(key, topic)
-        for topic, new in enumerate(is_new)
-    ]
-    return {"topic_uid": uids, "is_new": is_new, "support": list(trained.support) or [None] * len(uids)}
+def _about_topics(
+    trained: Trained, subjects: list[Signature], key: str, parent: Predecessor | None
+) -> dict[str, list[Any]]:
+    """A topic keeps the uid that it had in the model that was trained on from, while it keeps its subject."""
+    topics = range(len(subjects))
+    new = {*trained.new_topics, *(parent.changed_subjects(subjects) if parent else ())}
+    lines = [(fingerprint(key, topic), subjects[topic]) for topic in topics]
+    if parent:
+        were = zip(parent.uids, parent.first_signatures, strict=True)
+        lines = [lines[topic] if topic in new else was for topic, was in enumerate(were)]
+    return {
+        "topic_uid": [uid for uid, _ in lines],
+        "is_new": [topic in new for topic in topics],
+        "support": [
+            trained.support[topic] if trained.support and topic not in new else None for topic in topics
+        ],
+        "first_words": [list(first) for _, first in lines],
+        "first_weights": [list(first.values()) for _, first in lines],
+    }
 
 
 def _keep_text_rules(workspace: Workspace, staged: Folder) -> dict[str, Any]:
     """Copy what turns raw text into word ids into the model, and return the settings that go with it."""
     words = workspace.require("vocabulary")
     for name in words.inputs:
-        (staged / name).write_small((workspace / name).read_small(RULE_TABLES[name]), RULE_TABLES[name])
+        table = (workspace / name).read_small(RULE_TABLES[name])
+        # A repeated sentence is known by its key, and its text stays in the workspace.
+        (staged / name).write_small(without(table, "sentence") if name == "repeated" else table, table.schema)
     return words.settings | words.facts | {"text_rules": language_of(workspace).stored()}

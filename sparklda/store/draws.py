@@ -1,26 +1,10 @@
 """Random choices of articles that depend on the id alone, so that every run and every runner draws alike."""
 
-import hashlib
-import math
-from fractions import Fraction
-
 import numpy as np
 import pyarrow as pa
 from xxhash import xxh64_intdigest
 
-from sparklda.rows import Rows
-
 BUCKETS = 2**16
-
-
-def is_held_out(ids: pa.Array, test_share: float) -> np.ndarray:
-    """True when the first 8 bytes of SHA-256(id), over 2^64, are below the share."""
-    bound = math.ceil(Fraction(test_share) * 2**64).to_bytes(8)
-    return np.array([hashlib.sha256(id_).digest() < bound for id_ in _as_bytes(ids)], bool)
-
-
-def without_held_out(rows: Rows, test_share: float) -> Rows:
-    return rows.filter(lambda batch: ~is_held_out(batch["id"], test_share))
 
 
 def id_hashes(ids: pa.Array, salt: int | str) -> np.ndarray:

@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 import sparklda
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Spark, pyarrow and pandas all pass over names that start with an underscore.
 MANIFEST = "_manifest.json"
 # In a workspace's own folder.
@@ -56,9 +56,13 @@ def write_versioned(file: Folder, content: dict[str, Any]) -> None:
 
 
 def read_manifest(folder: Folder) -> Manifest | None:
+    """None if it is missing or damaged. Earlier formats had no checksum."""
     content = read_versioned(folder / MANIFEST)
-    return None if content is None else Manifest(**content)
+    if content is None or content.pop("checksum", None) not in (None, fingerprint(content)):
+        return None
+    return Manifest(**content) if content.keys() == {each.name for each in fields(Manifest)} else None
 
 
 def write_manifest(folder: Folder, manifest: Manifest) -> None:
-    write_versioned(folder / MANIFEST, asdict(manifest))
+    content = json.loads(json.dumps(asdict(manifest)))
+    write_versioned(folder / MANIFEST, content | {"checksum": fingerprint(content)})

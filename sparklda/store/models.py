@@ -1,9 +1,10 @@
-"""A model's folder. It holds all that inference needs, so a copy of it works without its workspace."""
+"""A model's folder. It holds all that inference needs and no passage of any document."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from posixpath import basename
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,8 @@ from sparklda.errors import ConfigError, InputError, SparkldaError
 from sparklda.files.folder import Folder
 from sparklda.lda.topic_model import TopicModel, top_word_ids
 from sparklda.store import format_1, publishing
-from sparklda.store.manifest import Manifest, read_manifest, write_manifest
+from sparklda.store.integrity import part_checksums, require_whole
+from sparklda.store.manifest import Manifest, fingerprint, read_manifest, write_manifest
 from sparklda.store.names import Naming, keeper_of, read_names, write_names
 from sparklda.store.ownership import contents, write_inventory
 from sparklda.store.text_rules import RULE_TABLES, term_rules
@@ -56,18 +58,21 @@ class Topic:
 
 @dataclass(frozen=True)
 class StoredModel:
-    """All of the folder but its mixtures, in memory."""
+    """All of the folder but its mixtures, in memory. `openings`, by id, are from the workspace around it."""
 
     manifest: Manifest
     tables: dict[str, pa.Table]
     later: dict[str, Manifest]
     names: dict[str, Naming]
+    openings: dict[str, str]
 
     @classmethod
     def read(cls, folder: Folder, *, shown_only: bool = False) -> Self:
         """`shown_only` is enough for `topics` by probability, and leaves out all that is as long as V."""
         manifest = require_model(folder)
         later = {name: found for name in _LATER_TABLES if (found := read_manifest(folder / name))}
+        for table in (folder, *(folder / name for name in later)):
+            require_whole(table)
         tables = {name: (folder / name).read_small(_LATER_TABLES[name]) for name in later}
         if shown_only:
             shown = [name for name in schemas.TOPICS.names if name != "probabilities"]
@@ -82,9 +87,11 @@ class StoredModel:
             raise InputError(f"the model {folder.path} lacks some of its files; copy the whole folder")
         names = read_names(folder) | read_names(keeper_of(folder))
         uids = tables["topics"]["topic_uid"].to_pylist()
-        return cls(manifest, tables, later, {uid: names[uid] for uid in uids if uid in names})
+        own_names = {uid: names[uid] for uid in uids if uid in names}
+        return cls(manifest, tables, later, own_names, _read_openings(folder, manifest))
 
-    def save(self, folder: Folder, *, overwrite: bool) -> None:
+    def save(self, folder: Folder, *, overwrite: bool, articles: bool = False) -> None:
+        """With `articles`, the ids and titles of the top articles are kept."""
         entry = folder.files.find(folder.path)
         is_taken = entry and (not entry.is_folder or folder.names())
         if is_taken and not (overwrite and read_manifest(folder) and (folder / "topics").exists()):
@@ -92,15 +99,25 @@ class StoredModel:
                 f"{folder.path} exists; name a new folder, or pass overwrite=True to replace a model"
             )
         with publishing.staged_beside(folder) as staged:
-            for name, table in self.tables.items():
+            for name, table in self._shareable(articles=articles).items():
                 (staged / name).write_small(table, table.schema)
-            for name, manifest in self.later.items():
-                write_inventory(staged / name, name, contents(staged / name))
-                write_manifest(staged / name, manifest)
+                if name in self.later:
+                    parts = contents(staged / name)
+                    write_inventory(staged / name, name, parts, part_checksums(staged / name, parts))
+                    write_manifest(staged / name, self.later[name])
             write_names(staged, self.names)
             publishing.publish(staged, folder, self.manifest)
         if keeper := keeper_of(folder):
             write_names(keeper, read_names(keeper) | self.names)
+
+    def _shareable(self, *, articles: bool) -> dict[str, pa.Table]:
+        """Earlier formats stored repeated sentences in full, and an opening in place of a missing title."""
+        tables = self.tables | {"repeated": without(self.tables["repeated"], "sentence")}
+        top = tables.pop("top_articles", None)
+        if top is None or not articles:
+            return tables
+        has_openings = not self.later["top_articles"].facts.get("titles_only")
+        return tables | {"top_articles": without(top, "title") if has_openings else top}
 
     @cached_property
     def model(self) -> TopicModel:
@@ -165,7 +182,8 @@ class StoredModel:
         if n_articles and "top_articles" in self.tables:
             for article in self.tables["top_articles"].to_pylist():
                 if article.pop("rank") <= n_articles:
-                    articles[article.pop("topic")].append(article)
+                    title = article["title"] or self.openings.get(article["id"])
+                    articles[article.pop("topic")].append(article | {"title": title})
         all_tokens = sum(row["tokens"] for row in rows)
         namings = [self.names.get(row["topic_uid"], Naming()) for row in rows]
         return [
@@ -208,6 +226,25 @@ class PublishedModel:
         return StoredModel.read(self.folder)
 
 
+def without(table: pa.Table, column: str) -> pa.Table:
+    """The table with that column's cells null."""
+    place = table.schema.get_field_index(column)
+    return table.set_column(place, column, pa.nulls(len(table), table[column].type))
+
+
+def openings_name(model: Manifest) -> str:
+    """Where a workspace keeps the openings of a model's top articles."""
+    return f"openings/{model.name.rpartition('/')[2]}"
+
+
+def _read_openings(folder: Folder, model: Manifest) -> dict[str, str]:
+    table = folder.parent.parent / openings_name(model)
+    stored = read_manifest(table) if folder.parent.name == "models" else None
+    if stored is None or model.key not in stored.inputs.values():
+        return {}
+    return {row["id"]: row["opening"] for row in table.read_small(schemas.OPENINGS).to_pylist()}
+
+
 def names_from_words(top_words: Sequence[Sequence[str]]) -> list[str]:
     """For topics that have no phrase. No two are alike, or they would be one theme."""
     names = [", ".join(words[:3]).replace(PHRASE_JOINER, " ") for words in top_words]
@@ -226,6 +263,11 @@ def was_trained_on(model: Manifest, articles: Manifest) -> bool:
     if "articles_key" in model.facts:
         return bool(model.facts["articles_key"] == articles.key)
     return format_1.was_trained_on(model, articles)
+
+
+def inputs_key(inputs: Iterable[str]) -> str:
+    """Of the inputs' names, which a model must not give away."""
+    return fingerprint(sorted({basename(each.rstrip("/")) for each in inputs}))
 
 
 def write_topics(

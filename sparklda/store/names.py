@@ -10,9 +10,11 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from sparklda import schemas
+from sparklda.errors import DamagedError
 from sparklda.files.folder import Folder
 from sparklda.store import publishing
-from sparklda.store.manifest import Manifest, fingerprint, read_manifest
+from sparklda.store.integrity import require_whole
+from sparklda.store.manifest import MANIFEST, Manifest, fingerprint, read_manifest
 from sparklda.store.workspace import is_workspace
 
 NAMES = "names"
@@ -35,8 +37,11 @@ def keeper_of(model: Folder) -> Folder | None:
 
 
 def read_names(owner: Folder | None) -> dict[str, Naming]:
-    if owner is None or not read_manifest(owner / NAMES):
+    if owner is None or not (owner / NAMES / MANIFEST).head(1):
         return {}
+    if not read_manifest(owner / NAMES):
+        raise DamagedError(f"{(owner / NAMES).path} is damaged; restore it, or delete it")
+    require_whole(owner / NAMES)
     rows = (owner / NAMES).read_small(schemas.NAMES).to_pylist()
     return {row["topic_uid"]: Naming(row["name"], row["is_hidden"]) for row in rows}
 

@@ -4,12 +4,11 @@ A published folder lists its files in an inventory. A file that stands alone say
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Iterator, Mapping
 from posixpath import dirname, join, split
+from typing import Any
 
-from sparklda.errors import InputError
-from sparklda.files.folder import PARTS, Folder
+from sparklda.files.folder import Folder
 from sparklda.store.manifest import MANIFEST, read_manifest, read_versioned, write_versioned
 
 INVENTORY = "_files.json"
@@ -42,9 +41,10 @@ def contents(folder: Folder) -> list[str]:
     return list(walk(folder.path))
 
 
-def write_inventory(folder: Folder, name: str, paths: Iterable[str]) -> None:
+def write_inventory(folder: Folder, name: str, paths: Iterable[str], checksums: Mapping[str, Any]) -> None:
     """`name` is the one that the folder is published under."""
-    write_versioned(folder / INVENTORY, {"name": name, "files": sorted({*paths, INVENTORY, MANIFEST})})
+    files = sorted({*paths, INVENTORY, MANIFEST})
+    write_versioned(folder / INVENTORY, {"name": name, "files": files, "checksums": checksums})
 
 
 def own_files(folder: Folder, present: list[str]) -> set[str]:
@@ -71,15 +71,6 @@ def _listing(table: Folder, below: list[str]) -> tuple[str | None, list[str]]:
         return None, []
     manifest = read_manifest(table)
     return split(manifest.name)[1] if manifest else table.name, list(filter(_FORMAT_1_FILE.fullmatch, below))
-
-
-def require_listed_parts(table: Folder) -> None:
-    """A part that is missing, or that someone has added, would silently change what is read."""
-    if inventory := read_versioned(table / INVENTORY):
-        listed = {name for name in inventory["files"] if fnmatchcase(name, PARTS)}
-        for name in sorted(listed ^ {part.name for part in table.parts()}):
-            cause = "is missing; pass --rebuild" if name in listed else "is not sparklda's; move it elsewhere"
-            raise InputError(f"{(table / name).path} {cause}")
 
 
 def says_it_is_own(file: Folder) -> bool:

@@ -4,14 +4,16 @@ Everything that is deleted or replaced outside scratch space goes through this f
 """
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from posixpath import dirname, split
+from typing import Any
 
 from sparklda.errors import InputError
 from sparklda.files.folder import PARTS, Folder
+from sparklda.store.integrity import part_checksums
 from sparklda.store.manifest import MANIFEST, Manifest, write_manifest
 from sparklda.store.ownership import INVENTORY, contents, own_files, says_it_is_own, write_inventory
 
@@ -26,15 +28,15 @@ def publish(staged: Folder, target: Folder, manifest: Manifest) -> None:
         raise not_ours(target)
     new, present = contents(staged), contents(target)
     old = own_files(target, present)
-    foreign = set(present) - old
+    foreign, checksums = set(present) - old, part_checksums(staged, new)
     _require_room(target, foreign, [*new, INVENTORY, MANIFEST])
     # An empty folder may be someone's working folder, or a mount point.
     is_in_use = entry is not None and (entry.is_link or not present)
     if foreign or is_in_use or not target.files.renames_at_once:
-        _move_files(staged, target, new, old)
+        _move_files(staged, target, new, old, checksums)
         write_manifest(target, manifest)
     else:
-        write_inventory(staged, target.name, new)
+        write_inventory(staged, target.name, new, checksums)
         write_manifest(staged, manifest)
         _swap(staged, target)
 
@@ -61,14 +63,16 @@ def _swap(staged: Folder, target: Folder) -> None:
     files.delete(aside)
 
 
-def _move_files(staged: Folder, target: Folder, new: list[str], old: set[str]) -> None:
+def _move_files(
+    staged: Folder, target: Folder, new: list[str], old: set[str], checksums: Mapping[str, Any]
+) -> None:
     """Stopped at any point, this leaves a folder without a manifest, whose inventory is true."""
-    write_inventory(staged, target.name, [*new, *old])
+    write_inventory(staged, target.name, [*new, *old], {})
     target.files.move((staged / INVENTORY).path, (target / INVENTORY).path)
     _delete(target, old - {INVENTORY})
     with ThreadPoolExecutor(1 if target.files.renames_at_once else _COPIES_AT_ONCE) as pool:
         list(pool.map(lambda path: target.files.move((staged / path).path, (target / path).path), new))
-    write_inventory(staged, target.name, new)
+    write_inventory(staged, target.name, new, checksums)
     target.files.move((staged / INVENTORY).path, (target / INVENTORY).path)
 
 

@@ -17,6 +17,6 @@ def by_article(
     is_alike = stored and stored.key == fingerprint(stage.version, stage.settings, stored.inputs)
     if not (earlier and is_alike and language_of(earlier) == language_of(workspace)):
         return compute(rows)
-    changed = workspace.read("changes", schemas.CHANGES, ["id"])
+    changed = workspace.read("edits", schemas.EDITS, ["id"])
     computed = compute(rows.join(changed, "id", "semi"))
     return computed.union(earlier.read(stage.name, computed.schema).join(changed, "id", "anti"))

@@ -44,6 +44,9 @@ class Snapshots:
             self.move_latest(found)
         return found
 
+    def accepted_or_latest(self, snapshot: str | None) -> str | None:
+        return name if snapshot and self.accepted(name := self.stored_name(snapshot)) else self.latest()
+
     def move_latest(self, snapshot: str) -> None:
         self._write(self.root / "LATEST", f"{snapshot}\n".encode())
 

@@ -10,11 +10,12 @@ from typing import Any, Self
 import pyarrow as pa
 
 from sparklda import schemas
-from sparklda.errors import InputError, SparkldaError
+from sparklda.errors import DamagedError, InputError, SparkldaError
 from sparklda.files.folder import Folder
-from sparklda.progress import note, step
+from sparklda.progress import log, note, step
 from sparklda.rows import Rows, Runner
 from sparklda.store import publishing
+from sparklda.store.integrity import require_whole
 from sparklda.store.lease import Lease
 from sparklda.store.manifest import (
     MARKER,
@@ -24,7 +25,6 @@ from sparklda.store.manifest import (
     read_versioned,
     write_versioned,
 )
-from sparklda.store.ownership import require_listed_parts
 from sparklda.store.scratch import Scratch
 
 _LEASES = "_leases"
@@ -141,7 +141,7 @@ class Workspace:
 
     def read(self, name: str, schema: pa.Schema | None = None, columns: Sequence[str] = ()) -> Rows:
         """Without a schema, the user's own columns come too."""
-        require_listed_parts(self / name)
+        require_whole(self / name)
         return self.runner.read(self / name, schemas.only(schema, *columns) if columns else schema)
 
     def is_current(self, manifest: Manifest, *, only: Iterable[str] | None = None) -> bool:
@@ -153,11 +153,18 @@ class Workspace:
         return True
 
     def finished(self, stage: Stage) -> Manifest | None:
-        """The stored table, if it was asked for with the same settings and has the same inputs."""
+        """The stored table, if it was asked for with the same settings, has the same inputs and is whole."""
         stored, wanted = self.manifest(stage.name), stage.manifest()
         if stored is None or (self.rebuild and stage.name not in self.published):
             return None
-        return stored if (stored.settings, stored.inputs) == (wanted.settings, wanted.inputs) else None
+        if (stored.settings, stored.inputs) != (wanted.settings, wanted.inputs):
+            return None
+        try:
+            require_whole(self / stage.name)
+        except DamagedError:
+            log.warning("%s is damaged, so it is built again", (self / stage.name).path)
+            return None
+        return stored
 
     def ensure(
         self,

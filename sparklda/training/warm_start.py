@@ -30,8 +30,6 @@ _SEARCHED_TOKENS = 3_000_000
 _PASSES_FOR_NEW_TOPICS = 15
 # Of the new text's tokens, in the earlier vocabulary.
 _LEAST_KNOWN_SHARE = 0.2
-# A topic whose words overlap less with what they were has another subject (Bhattacharyya coefficient).
-_SAME_SUBJECT = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,15 +97,12 @@ def train_from(
 
 
 def train_again(counts: Counts, training: Rows, plan: Plan, size: CorpusSize, scratch: NewScratch) -> Trained:
-    """For --from. A topic that comes out with another subject counts as new."""
+    """For --from."""
     known = size.word_counts[counts.word_topic.any(axis=1)].sum() / size.tokens
     if known < _LEAST_KNOWN_SHARE:
         raise InputError(f"the model to start from knows only {known:.0%} of this text; leave out --from")
     finishing = replace(Finishing.of(counts, size.word_counts, plan.finish_passes), first_smoothing=0)
-    trained = finish_again(counts, finishing, training, plan, scratch)
-    before, after = counts.word_topic, trained.counts.word_topic
-    overlaps = np.sqrt(before * after).sum(axis=0) / np.sqrt(before.sum(axis=0) * after.sum(axis=0) + 1e-9)
-    return replace(trained, new_topics=tuple(np.flatnonzero(overlaps < _SAME_SUBJECT).tolist()))
+    return finish_again(counts, finishing, training, plan, scratch)
 
 
 def finish_again(

@@ -152,7 +152,7 @@ def test_what_would_harm_a_snapshot_or_renumber_its_topics_is_refused(cli, refre
     with pytest.raises(InputError, match="older than LATEST"):
         refresh(FIRST, out, "2026-01-15")
     with pytest.raises(ConfigError, match="topics is 5"):
-        refresh(FIRST, out, "2026-03-01", "--topics", "5")
+        cli("refresh", planted, "--out", out, "--snapshot", "2026-03-01", "--topics", "5")
     with pytest.raises(InputError, match="accepted snapshot"):
         cli("train", planted, "--out", out / "snapshots/2026-02-01")
     assert files(out / "snapshots") == before

@@ -142,6 +142,7 @@ def test_only_what_depends_on_a_change_is_redone(run, planted, trained, tmp_path
         "models/gibbs/mixtures",
         "models/gibbs/scores",
         "models/gibbs/top_articles",
+        "openings/gibbs",
         "reports/_details",
         "reports/metrics",
     }
@@ -168,6 +169,7 @@ def test_only_what_depends_on_a_change_is_redone(run, planted, trained, tmp_path
     assert sorted(path.name for path in out.iterdir()) == [
         "articles",
         "models",
+        "openings",
         "reports",
         "skipped",
         "sparklda.json",

@@ -20,7 +20,8 @@ from sparklda.stages.text import phrases, repeated, vocabulary
 from sparklda.stages.text.corpus import encode_corpus
 from sparklda.stages.text.sentences import split_sentences
 from sparklda.stages.text.summaries import summarize_articles
-from sparklda.store.draws import id_hashes, is_held_out
+from sparklda.store.draws import id_hashes
+from sparklda.store.split import is_held_out
 from sparklda.text.languages import Language
 from sparklda.text.terms import TermRules
 from tests.corpora import planted_articles
@@ -112,8 +113,12 @@ def test_ties_at_the_cap_give_one_vocabulary_in_any_parts(sentences_of, spread):
 
 def test_the_corpus_keeps_reading_order_and_articles_without_words(sentences_of):
     sentences = sentences_of("Pike see voles. The. Voles flee pike.", "The of and.")
+    with_split = sentences.map(
+        lambda batch: batch.append_column("split", pa.repeat("train", len(batch))),
+        sentences.schema.append(pa.field("split", pa.string())),
+    )
     assert_rows(
-        encode_corpus(sentences, ENGLISH, pa.array(["voles", "pike"]), 0, ["see"]),
+        encode_corpus(with_split, ENGLISH, pa.array(["voles", "pike"]), ["see"]),
         [("d0", "train", [1, 0, 0, 1], [2, 0, 2], 2, 1), ("d1", "train", [], [0], 0, 0)],
     )
 

@@ -7,6 +7,7 @@ from sparklda.cli.commands import add_inputs, train
 from sparklda.config import Config, DownloadConfig, RefreshConfig
 from sparklda.config.dates import snapshot_date
 from sparklda.errors import ConfigError
+from sparklda.pipeline.carried import config_of_refresh
 from sparklda.pipeline.refresh import Refresh, refreshing
 from sparklda.pipeline.report import PAGE
 from sparklda.report import terminal
@@ -14,6 +15,7 @@ from sparklda.runners.session import Session
 from sparklda.sources.formats import InputFile
 from sparklda.sources.wiki.download import download
 from sparklda.sources.wiki.mirror import Mirror
+from sparklda.store.snapshots import Snapshots
 
 SECTIONS = (RefreshConfig, *train.SECTIONS, DownloadConfig)
 
@@ -35,11 +37,16 @@ def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]
         raise ConfigError("refresh takes INPUT... with --snapshot DATE, or --wiki WIKI, or --rollback DATE")
     for name in filter(None, (arguments.snapshot, arguments.rollback)):
         snapshot_date(name)
-    with session.workspace(session.locate(arguments.out)) as root, refreshing(root, config) as refresh:
-        if arguments.rollback:
-            refresh.roll_back(arguments.rollback)
-        else:
-            _take(refresh, arguments, config, session)
+    with session.workspace(session.locate(arguments.out)) as root:
+        if not arguments.fresh and (last := Snapshots(root).accepted_or_latest(arguments.snapshot)):
+            config = config_of_refresh(
+                root / f"snapshots/{last}/models/{config.model.name}", *arguments.settings
+            )
+        with refreshing(root, config) as refresh:
+            if arguments.rollback:
+                refresh.roll_back(arguments.rollback)
+            else:
+                _take(refresh, arguments, config, session)
     status = refresh.status
     if status.outcome == "accepted" and status.checks:
         yield "Articles: " + ", ".join(f"{count:,} {change}" for change, count in status.changes.items())

@@ -15,6 +15,7 @@ from sparklda.config import (
 )
 from sparklda.config.steering import AUTO
 from sparklda.files.folder import Folder
+from sparklda.pipeline.carried import config_from
 from sparklda.pipeline.described import read_described
 from sparklda.pipeline.ingest import ingest
 from sparklda.pipeline.report import PAGE, update_reports
@@ -37,12 +38,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--from",
         dest="earlier",
         metavar="MODEL",
-        help="train on from its topics, keeping their uids and names",
+        help="train on from its topics, keeping their uids and names, and its settings",
     )
 
 
 def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]:
-    earlier = read_described(session.locate(arguments.earlier)) if arguments.earlier else None
+    earlier = None
+    if arguments.earlier:
+        earlier = read_described(folder := session.locate(arguments.earlier))
+        config = config_from(earlier.manifest, folder, *arguments.settings, inputs=arguments.inputs)
     require_steerable(config, earlier)
     return train_and_show(arguments.inputs, arguments.out, [config], session, earlier)
 

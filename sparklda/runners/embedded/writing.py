@@ -35,7 +35,9 @@ def write_part(
                     )
                     # Statistics of long texts cost time, and no reader skips by them.
                     writers[target] = open_files.enter_context(
-                        pq.ParquetWriter(file, schema, write_statistics=False, store_schema=False)
+                        pq.ParquetWriter(
+                            file, schema, write_statistics=False, store_schema=False, write_page_checksum=True
+                        )
                     )
                 writers[target].write_batch(as_batch(rows, schema))
     return sums

@@ -11,8 +11,8 @@ from sparklda import schemas
 from sparklda.files.folder import Folder
 from sparklda.rows import Columns, Rows
 from sparklda.schemas import TEST, TRAIN
-from sparklda.store.draws import is_held_out
 from sparklda.store.manifest import Manifest
+from sparklda.store.split import sentences_with_split
 from sparklda.store.text_rules import workspace_rules
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.encoding import encode_words
@@ -33,9 +33,11 @@ def ensure_corpus(workspace: Workspace, vocabulary: Manifest) -> Manifest:
     def build(staged: Folder) -> dict[str, Any]:
         terms = (workspace / "vocabulary").read_small(schemas.VOCABULARY, ["term"])["term"].combine_chunks()
         rules = workspace_rules(workspace, vocabulary.settings, vocabulary.inputs)
-        sentences = workspace.read("sentences", schemas.SENTENCES, ["id", "words", "keys"])
+        sentences = sentences_with_split(
+            workspace, ["id", "words", "keys"], vocabulary.settings["test_share"]
+        )
         too_common = vocabulary.facts.get("too_common", [])
-        corpus = encode_corpus(sentences, rules, terms, vocabulary.settings["test_share"], too_common)
+        corpus = encode_corpus(sentences, rules, terms, too_common)
         counts = {
             f"{split}_{name}": _within(split, count)
             for split in (TRAIN, TEST)
@@ -47,14 +49,11 @@ def ensure_corpus(workspace: Workspace, vocabulary: Manifest) -> Manifest:
     return workspace.ensure(Stage("corpus", "encoding the corpus", 1, {}, [vocabulary]), build)
 
 
-def encode_corpus(
-    sentences: Rows, rules: TermRules, terms: pa.Array, test_share: float, too_common: Sequence[str] = ()
-) -> Rows:
+def encode_corpus(sentences: Rows, rules: TermRules, terms: pa.Array, too_common: Sequence[str] = ()) -> Rows:
     """`terms` is the vocabulary, by word id."""
 
     def encode(batch: pa.RecordBatch) -> Columns:
-        split = pc.if_else(is_held_out(batch["id"], test_share), TEST, TRAIN)
-        return {"id": batch["id"], "split": split} | encode_words(
+        return {"id": batch["id"], "split": batch["split"]} | encode_words(
             batch["words"], batch["keys"], rules, terms, too_common
         )
 

@@ -10,8 +10,8 @@ from sparklda import schemas
 from sparklda.config import CorpusConfig
 from sparklda.files.folder import Folder
 from sparklda.rows import Columns, Rows, columns_of
-from sparklda.store.draws import without_held_out
 from sparklda.store.manifest import Manifest
+from sparklda.store.split import training_sentences
 from sparklda.store.text_rules import language_of, word_settings, workspace_rules
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.terms import PHRASE_JOINER, TermRules, content_words, read_tokens
@@ -30,9 +30,9 @@ def ensure_phrases(workspace: Workspace, repeated: Manifest, config: CorpusConfi
     settings = word_settings(language_of(workspace).code, config)
 
     def build(staged: Folder) -> None:
-        sentences = workspace.read("sentences", schemas.SENTENCES, ["id", "words", "keys"])
+        sentences = training_sentences(workspace, ["id", "words", "keys"], config.test_share)
         rules = workspace_rules(workspace, settings, [repeated.name])
-        counts = count_words_and_pairs(without_held_out(sentences, config.test_share), rules)
+        counts = count_words_and_pairs(sentences, rules)
         staged.write_small(choose_phrases(counts.hold(workspace.scratch)), schemas.PHRASES)
 
     return workspace.ensure(Stage("phrases", "finding phrases", 1, settings, [repeated]), build)

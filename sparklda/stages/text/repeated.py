@@ -11,8 +11,9 @@ from sparklda import schemas
 from sparklda.config import CorpusConfig
 from sparklda.files.folder import Folder
 from sparklda.rows import Columns, Order, Rows, columns_of
-from sparklda.store.draws import id_hashes, without_held_out
+from sparklda.store.draws import id_hashes
 from sparklda.store.manifest import Manifest
+from sparklda.store.split import training_sentences
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.words import sentence_keys
 
@@ -24,12 +25,14 @@ _USES = pa.schema(dict.fromkeys(["key", "documents", "holder"], pa.int64()))
 _ORDER: Order = [("documents", "descending"), ("key", "ascending")]
 
 
-def ensure_repeated(workspace: Workspace, sentences: Manifest, config: CorpusConfig) -> Manifest:
+def ensure_repeated(
+    workspace: Workspace, sentences: Manifest, copies: Manifest | None, config: CorpusConfig
+) -> Manifest:
     def build(staged: Folder) -> dict[str, Any]:
         table = schemas.REPEATED.empty_table()
         if not config.keep_repeated:
-            keys = workspace.read("sentences", schemas.SENTENCES, ["id", "keys"])
-            found = repeated_keys(without_held_out(keys, config.test_share), sentences.facts["articles"])
+            keys = training_sentences(workspace, ["id", "keys"], config.test_share)
+            found = repeated_keys(keys, sentences.facts["articles"])
             if len(found):
                 texts = workspace.read("sentences", schemas.SENTENCES, ["id", "keys", "spans", "prose"])
                 table = with_examples(found, texts)
@@ -37,7 +40,8 @@ def ensure_repeated(workspace: Workspace, sentences: Manifest, config: CorpusCon
         return {"sentences": len(table)}
 
     settings = {"test_share": config.test_share, "keep": config.keep_repeated}
-    return workspace.ensure(Stage("repeated", "finding repeated sentences", 1, settings, [sentences]), build)
+    inputs = [sentences, copies] if copies and copies.facts["articles"] else [sentences]
+    return workspace.ensure(Stage("repeated", "finding repeated sentences", 1, settings, inputs), build)
 
 
 def least_repeats(n_articles: int) -> int:

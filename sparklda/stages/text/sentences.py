@@ -25,7 +25,10 @@ def ensure_sentences(workspace: Workspace, articles: Manifest, earlier: Workspac
         sentences = by_article(texts, split, stage, workspace, earlier)
         counted = sentences.with_counts(sentences=lambda batch: batch["spans"].value_lengths())
         sums = counted.write(staged, schemas.SENTENCES)
-        return {"language": articles.facts["language"], "articles": articles.facts["articles"], **sums}
+        # Workspaces of earlier formats lack `groups_copies`, and keep the split that their models had.
+        return (
+            {name: articles.facts[name] for name in ("language", "articles")} | sums | {"groups_copies": True}
+        )
 
     return workspace.ensure(stage, build)
 

@@ -14,8 +14,8 @@ from sparklda.config import CorpusConfig, recorded
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
 from sparklda.rows import Columns, Merge, Rows
-from sparklda.store.draws import without_held_out
 from sparklda.store.manifest import Manifest
+from sparklda.store.split import training_sentences
 from sparklda.store.text_rules import language_of, word_settings, workspace_rules
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.terms import TermRules, read_terms
@@ -35,7 +35,7 @@ def ensure_vocabulary(
     )
 
     def training(*columns: str) -> Rows:
-        return without_held_out(workspace.read("sentences", schemas.SENTENCES, columns), config.test_share)
+        return training_sentences(workspace, columns, config.test_share)
 
     def build(staged: Folder) -> dict[str, Any]:
         if (n_training := training("id").count()) == 0:
