@@ -4,7 +4,6 @@ import os
 import weakref
 from collections.abc import Iterable
 from contextlib import ExitStack
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -25,6 +24,7 @@ from sparklda.config.loading import require_settings_of
 from sparklda.config.steering import AUTO
 from sparklda.errors import ConfigError
 from sparklda.files.folder import Folder
+from sparklda.files.temporary import temporary_folder
 from sparklda.pipeline.carried import config_from
 from sparklda.pipeline.described import described
 from sparklda.pipeline.ingest import ingest, require_open
@@ -67,7 +67,7 @@ def fit(
     require_steerable(config, earlier)
     given = CallersData(data, config)
     with given.session(spark) as session, ExitStack() as unless_done:
-        root = session.locate(out) if out else Folder.local(unless_done.enter_context(TemporaryDirectory()))
+        root = session.locate(out) if out else Folder.local(unless_done.enter_context(temporary_folder()))
         with given.workspace(session, root) as workspace:
             if not (out or workspace.runner.is_one_machine):
                 raise ConfigError("on a cluster, fit needs a folder that executors can reach; pass out")
