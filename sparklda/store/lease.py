@@ -1,8 +1,8 @@
 """One writer at a time, on file systems that have neither locks nor an atomic rename.
 
-A run writes a file of its own and then lists the folder. It holds the lease if no other live run has a file
-there; otherwise it withdraws, and tries again. A live run keeps writing new files. A run that was taken for
-dead has lost its files, and `check` then stops it before it can publish anything.
+A run writes its claim, a file, and then lists the folder. It holds the lease if no other live run has a file
+there; otherwise it withdraws, and tries again. A live run keeps writing further files, its beats. A run that
+was taken for dead has lost its claim, which no beat brings back, and `check` stops it before it can publish.
 """
 
 import os
@@ -41,7 +41,7 @@ class Lease:
     def __init__(self, folder: Folder) -> None:
         self._folder, self._space = folder, process_space()
         self._owner = f"{self._space}-{os.getpid()}-{uuid.uuid4().hex[:8]}"
-        self._beats = 0
+        self._claim, self._beats = folder / f"{self._owner}.0", 0
         self._released = threading.Event()
         self._heart = threading.Thread(target=self._keep_beating, daemon=True)
 
@@ -60,17 +60,18 @@ class Lease:
         self._folder.files.delete_if_empty(self._folder.path)
 
     def check(self) -> None:
-        if not self._own_files():
+        if not self._claim.exists():
             raise SparkldaError("this run stalled, and another has taken over its folder; run it again")
 
     def _try_to_take(self) -> bool:
-        # A run that is leaving may take the empty folder away just now.
-        with suppress(FileNotFoundError):
-            self._beat()
+        # A run that is leaving may take the empty folder away, even while it is being made.
+        with suppress(FileNotFoundError, FileExistsError):
+            self._folder.files.write(self._claim.path, b"")
+        claim, rivals = self._folder.files.find(self._claim.path), self._rivals()
         # Ages are by the file system's clock, which need not be ours.
-        now_ns = max((entry.modified_ns for entry in self._own_files()), default=0)
-        rivals = [entry for entry in self._files() if not entry.name.startswith(self._owner)]
-        if not now_ns or any(self._is_live(entry, now_ns) for entry in rivals):
+        is_free = claim is not None and not any(self._is_live(entry, claim.modified_ns) for entry in rivals)
+        # A slow listing can miss beats that come and go, and find only their old claim.
+        if not is_free or (rivals and rivals != self._rivals()):
             self._withdraw()
             return False
         for entry in rivals:
@@ -98,16 +99,18 @@ class Lease:
         self._beats += 1
         self._folder.files.write((self._folder / f"{self._owner}.{self._beats}").path, b"")
         # The one before stays, so that a listing made meanwhile finds at least one.
-        self._folder.files.delete((self._folder / f"{self._owner}.{self._beats - 2}").path)
+        if self._beats > 2:
+            self._folder.files.delete((self._folder / f"{self._owner}.{self._beats - 2}").path)
 
     def _files(self) -> list[Entry]:
         return [
             entry for entry in self._folder.files.children(self._folder.path) if _NAME.fullmatch(entry.name)
         ]
 
-    def _own_files(self) -> list[Entry]:
-        return [entry for entry in self._files() if entry.name.startswith(self._owner)]
+    def _rivals(self) -> list[Entry]:
+        return [entry for entry in self._files() if not entry.name.startswith(self._owner)]
 
     def _withdraw(self) -> None:
-        for entry in self._own_files():
-            self._folder.files.delete(entry.path)
+        for entry in self._files():
+            if entry.name.startswith(self._owner):
+                self._folder.files.delete(entry.path)

@@ -68,3 +68,53 @@ def test_a_run_in_another_container_of_the_same_name_is_waited_for(folder, monke
     with pytest.raises(SystemExit, match="it waited"):
         Lease(folder).__enter__()
     assert folder.names() == [theirs]
+
+
+def test_a_beat_that_comes_after_the_takeover_does_not_revive_the_lease(folder, monkeypatch):
+    monkeypatch.setattr(lease, "BEAT_SECONDS", 60)
+    with Lease(folder) as stalled:
+        stalled.check()
+        os.utime((folder / folder.names()[0]).path, (0, 0))
+        with Lease(folder) as successor:
+            stalled._beat()
+            successor.check()
+            with pytest.raises(SparkldaError, match="another has taken over"):
+                stalled.check()
+
+
+@pytest.mark.parametrize("has_held_long", [False, True])
+def test_a_listing_that_is_slower_than_the_holders_beats_does_not_miss_it(folder, monkeypatch, has_held_long):
+    monkeypatch.setattr(lease, "BEAT_SECONDS", 60)
+    monkeypatch.setattr(lease.time, "sleep", lambda seconds: sys.exit("it waited"))
+    listdir, slow_listings = os.listdir, [1, 2] if not has_held_long else [1]
+    with Lease(folder) as holder:
+        if has_held_long:
+            os.utime((folder / folder.names()[0]).path, (0, 0))
+        holder._beat()
+
+        def slowly(path):
+            names = listdir(path)
+            if slow_listings and slow_listings.pop():
+                holder._beat()
+                holder._beat()
+            return names
+
+        monkeypatch.setattr(os, "listdir", slowly)
+        with pytest.raises(SystemExit, match="it waited"):
+            Lease(folder).__enter__()
+        holder.check()
+
+
+def test_a_run_that_arrives_as_the_holder_removes_the_folder_takes_the_lease(folder, monkeypatch):
+    mkdir = os.mkdir
+
+    def as_the_holder_leaves(path, *rest):
+        monkeypatch.setattr(os, "mkdir", mkdir)
+        try:
+            mkdir(path, *rest)
+        finally:
+            os.rmdir(path)
+
+    monkeypatch.setattr(os, "mkdir", as_the_holder_leaves)
+    with Lease(folder) as held:
+        held.check()
