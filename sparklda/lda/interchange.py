@@ -1,6 +1,7 @@
-"""Models to and from other tools. A topic keeps its number."""
+"""Models to and from other tools. A topic keeps its place in the order."""
 
 import gzip
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,11 +10,15 @@ import numpy as np
 from sparklda.errors import ConfigError, InputError
 from sparklda.lda.topic_model import Counts, TopicModel
 
+# Of a document, since a model does not say how many it had. It lies between a post's and an article's.
+_USUAL_TOKENS = 50
+
 
 def to_pyldavis(model: TopicModel, words: Sequence[str], word_counts: np.ndarray) -> dict[str, Any]:
     """The arguments of pyLDAvis.prepare.
 
     It uses documents only to weigh topics, so each topic stands as one document, as long as the topic is.
+    Its script takes topics to count from 1, and 0 to mean none, so the map says how its numbers go.
     """
     return {
         "topic_term_dists": [[float(f"{p:.6g}") for p in topic] for topic in model.probabilities.tolist()],
@@ -22,7 +27,8 @@ def to_pyldavis(model: TopicModel, words: Sequence[str], word_counts: np.ndarray
         "vocab": list(words),
         "term_frequency": word_counts.tolist(),
         "sort_topics": False,
-        "start_index": 0,
+        "start_index": 1,
+        "plot_opts": {"xlab": "PC1", "ylab": "PC2 (circle 1 is sparklda's topic 0)"},
     }
 
 
@@ -35,7 +41,10 @@ def _gensim() -> Any:
 
 
 def to_gensim(model: TopicModel, words: Sequence[str]) -> Any:
-    """An LdaModel, whose id2word is a Dictionary with our word ids."""
+    """An LdaModel, whose id2word is a Dictionary with our word ids.
+
+    `update` weighs new documents against those that the model has seen, and erases one that has seen none.
+    """
     gensim = _gensim()
     dictionary = gensim.corpora.Dictionary()
     dictionary.token2id = {word: number for number, word in enumerate(words)}
@@ -43,6 +52,7 @@ def to_gensim(model: TopicModel, words: Sequence[str]) -> Any:
         id2word=dictionary, num_topics=len(model.alpha), alpha=model.alpha, eta=model.beta
     )
     lda.state.sstats[:] = model.word_topic().T
+    lda.num_updates = lda.state.numdocs = math.ceil(model.tokens.sum() / _USUAL_TOKENS)
     lda.sync_state()
     return lda
 

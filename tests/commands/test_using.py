@@ -144,8 +144,8 @@ def test_topics_with_their_articles_and_by_month(cli, model):
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-def test_pyldavis_and_gensim_load_the_exports_with_the_same_topic_numbers(cli, model, tmp_path):
-    import pyLDAvis
+def test_pyldavis_and_gensim_load_the_exports_with_the_topics_in_order(cli, model, tmp_path):
+    pyLDAvis = pytest.importorskip("pyLDAvis")
     from gensim.models import LdaModel
 
     for name in ("vis.json", "lda.gensim"):
@@ -154,7 +154,7 @@ def test_pyldavis_and_gensim_load_the_exports_with_the_same_topic_numbers(cli, m
     prepared = pyLDAvis.prepare(**json.loads((tmp_path / "vis.json").read_text()), n_jobs=1)
     np.testing.assert_allclose(prepared.topic_coordinates.Freq / 100, ours.topics().share, rtol=1e-4)
     for topic in ours.topics().itertuples():
-        shown = prepared.topic_info.query(f"Category == 'Topic{topic.topic}'")
+        shown = prepared.topic_info.query(f"Category == 'Topic{topic.topic + 1}'")
         assert SUBJECT_OF[shown.nlargest(1, "Freq").Term.item()] == SUBJECT_OF[topic.words[0]]
     lda = LdaModel.load(str(tmp_path / "lda.gensim"))
     np.testing.assert_allclose(lda.get_topics(), ours.probabilities, atol=1e-6)
