@@ -5,7 +5,7 @@ import io
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from sparklda.config import InputConfig
@@ -14,6 +14,7 @@ from sparklda.files.folder import Folder
 from sparklda.files.systems import Entry, Files
 from sparklda.progress import log
 from sparklda.sources.formats import Format, InputFile, claims_to_be_data, identify, refusal
+from sparklda.sources.table_formats import STREAM_LOG, committed, require_plain_folder
 from sparklda.sources.tables.spreadsheets import has_table
 from sparklda.store.manifest import MARKER
 from sparklda.store.workspace import is_workspace
@@ -31,6 +32,13 @@ _COMPANION = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# What Hive, Hadoop, Flink, Flume, rsync and browsers call a file or a folder until it is whole.
+_UNFINISHED = re.compile(
+    r"\..+ | _(task_)?tmp(\..*)? | _temporary.* | __magic.* | .*\.(_COPYING_|inprogress|tmp|crdownload|part)",
+    re.VERBOSE,
+)
+# A folder, unless it is a partition's, or a part of a table.
+_SET_ASIDE = re.compile(r"(^|/)_([^/=]*/|part-\d[^/]*$|[^/]*\.parquet$)")
 _NOTICE = re.compile(r"(readme|licen[cs]e|notice|citation)(\.\w+)?", re.IGNORECASE)
 _DOCUMENTS = (Format.TEXT, Format.MARKDOWN, Format.UNKNOWN)
 
@@ -40,7 +48,11 @@ def discover(inputs: Sequence[str], config: InputConfig, locate: Locate) -> list
     found: dict[str, InputFile] = {}
     for name in inputs:
         given = locate(name)
-        for file in _files_of(name, given, config):
+        # A shell's pattern names these too.
+        if len(inputs) > 1 and _UNFINISHED.fullmatch(given.name):
+            log.info("passing over %s: it is still being written", given.path)
+            continue
+        for file in committed(_files_of(name, given, config)):
             found.setdefault(file.path, replace(file, given=given.path))
     if all(file.format is Format.UNKNOWN for file in found.values()):
         raise InputError(f"no articles in {', '.join(inputs)}: it holds no dump, table, .txt or .md file")
@@ -62,11 +74,8 @@ def _files_of(name: str, given: Folder, config: InputConfig) -> list[InputFile]:
     if not matches:
         raise InputError(f"{name} does not exist; check the path")
     root = path if entry else re.split(r"[*?[{]", path)[0].rpartition("/")[0]
-    found = [
-        identify(files, each, each.path.removeprefix(f"{root}/"), has_columns=False)
-        for match in matches
-        for each in _walk(files, match)
-    ]
+    labelled = {each.path.removeprefix(f"{root}/"): each for match in matches for each in _walk(files, match)}
+    found = _identified(files, labelled)
     for file in found:
         if file.format is Format.UNKNOWN and claims_to_be_data(file.entry.name):
             raise refusal(file)
@@ -79,6 +88,22 @@ def _files_of(name: str, given: Folder, config: InputConfig) -> list[InputFile]:
         return found
     # Beside tables or dumps, a README is about the data. A table with such a name is data.
     return [file for file in found if not (file.format in _DOCUMENTS and _NOTICE.fullmatch(file.entry.name))]
+
+
+def _identified(files: Files, labelled: dict[str, Entry]) -> list[InputFile]:
+    """Beside tables, Spark passes over what starts with _. Among documents, `_posts` is a folder as any."""
+
+    def identified(labels: Iterable[str]) -> list[InputFile]:
+        return [identify(files, labelled[label], label, has_columns=False) for label in labels]
+
+    unfinished = {label for label in labelled if any(map(_UNFINISHED.fullmatch, label.split("/")))}
+    aside = {label for label in labelled if _SET_ASIDE.search(label)} - unfinished
+    found = identified(label for label in labelled if label not in unfinished and label not in aside)
+    if all(file.format in _DOCUMENTS for file in found):
+        found, aside = found + identified(sorted(aside)), set()
+    if passed := sorted(unfinished | aside):
+        log.info("passing over %d hidden or unfinished files, such as %s", len(passed), passed[0])
+    return found
 
 
 def _is_other_workbook(file: InputFile, config: InputConfig) -> bool:
@@ -102,8 +127,9 @@ def _walk(files: Files, entry: Entry, above: tuple[str, ...] = ()) -> Iterator[E
     # A workspace inside its own input folder must not be read back.
     if any(child.name == MARKER for child in children) and is_workspace(Folder(files, entry.path)):
         return
+    require_plain_folder(Folder(files, entry.path), {child.name for child in children})
     for child in children:
-        if not (child.is_folder and child.name.startswith((".", "_temporary", "__MACOSX"))):
+        if not (child.is_folder and child.name.startswith((".", "_temporary", "__MACOSX", STREAM_LOG))):
             yield from _walk(files, child, (*above, real_path))
 
 

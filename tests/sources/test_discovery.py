@@ -108,3 +108,62 @@ def test_a_checksum_follows_the_content_and_not_the_time(tmp_path):
     assert list(checksums(files_of(path), first).values()) == list(first.values())
     path.write_text("two")
     assert list(checksums(files_of(path), first).values()) != list(first.values())
+
+
+@pytest.mark.parametrize(
+    "leftover",
+    [
+        "_tmp.-ext-10000/part-0.parquet",
+        ".part-1.parquet.inprogress.ab12",
+        "day=2/.part-1.parquet.inprogress.ab12",
+        "_task_tmp.-ext-10002/_tmp.000000_0",
+        ".hive-staging_1/part-0.parquet",
+        "_old/part-0.parquet",
+        "_part-1.parquet",
+        "part-1.parquet._COPYING_",
+        "part-1.parquet.tmp",
+    ],
+)
+def test_what_a_writer_left_beside_a_table_is_passed_over(tmp_path, leftover):
+    make(tmp_path, dict.fromkeys(["part-0.parquet", "_day=1/part-0.parquet", leftover], b"PAR1"))
+    assert set(found(tmp_path)) == set(found(tmp_path / "*")) == {"part-0.parquet", "_day=1/part-0.parquet"}
+
+
+def test_documents_and_named_files_are_read_whatever_they_start_with(tmp_path):
+    make(tmp_path, {"blog/a.md": b"a", "blog/_posts/b.md": b"b", "_tmp.1/.c.parquet": b"PAR1"})
+    assert set(found(tmp_path / "blog")) == {"a.md", "_posts/b.md"}
+    assert set(found(tmp_path / "_tmp.1/.c.parquet")) == {".c.parquet"}
+    assert set(found(tmp_path / "blog/a.md", tmp_path / "_tmp.1")) == {"a.md"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "log"),
+    [
+        ("Delta", "_delta_log/00000000000000000000.json"),
+        ("Hudi", ".hoodie/hoodie.properties"),
+        ("Iceberg", "metadata/00001-5e1f.metadata.json"),
+        ("Iceberg", "metadata/v2.gz.metadata.json"),
+        ("Paimon", "snapshot/snapshot-1"),
+    ],
+)
+def test_a_table_with_a_log_is_refused_from_above_and_from_inside(tmp_path, kind, log):
+    make(tmp_path, {f"lake/t/{log}": b'{"a": 1}', "lake/t/data/day=1/part-0.parquet": b"PAR1"})
+    (tmp_path / "link").symlink_to(tmp_path / "lake/t/data")
+    inside = ["lake/t/data/day=1", "lake/t/data/day=1/part-0.parquet", "lake/t/**/*.parquet", "link"]
+    for given in ["lake", "lake/t", *inside]:
+        with pytest.raises(InputError, match=f"lake/t is an? {kind} table"):
+            found(tmp_path / given)
+
+
+def test_folders_that_are_only_named_like_a_tables_log_are_read(tmp_path):
+    make(tmp_path, dict.fromkeys(["metadata/shop.metadata.json", "snapshot/may.json"], b'{"a": 1}'))
+    assert len(found(tmp_path)) == 2
+
+
+def test_of_a_streams_files_only_those_of_finished_batches_are_read(tmp_path):
+    logs = {
+        f"_spark_metadata/{name}": b'v1\n{"path":"hdfs://old/day=1/part-%d.parquet","action":"add"}' % number
+        for number, name in enumerate(["9.compact", "10"])
+    }
+    make(tmp_path, logs | {f"day=1/part-{number}.parquet": b"PAR1" for number in range(3)})
+    assert set(found(tmp_path)) == {"day=1/part-0.parquet", "day=1/part-1.parquet"}
