@@ -16,13 +16,8 @@ def record_download(into: Folder, wiki: str, snapshot: str, names: Iterable[str]
 
 
 def downloaded(into: Folder, wiki: str, snapshot: str) -> list[str]:
-    if listed := read_versioned(_list_of(into, wiki, snapshot)):
-        return list(listed["files"])
-    if not (into / PARTIAL / wiki).exists():
-        return []
-    # Format 1 kept no list. Wikimedia's parts are named for their wiki and their date.
-    names = (into / wiki / snapshot).names()
-    return [name for name in names if name.startswith(f"{wiki}-{snapshot}-") and name.endswith(".bz2")]
+    listed = read_versioned(_list_of(into, wiki, snapshot))
+    return list(listed["files"]) if listed else []
 
 
 def remove_downloads(into: Folder, snapshot: str) -> None:

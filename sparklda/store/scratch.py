@@ -11,7 +11,6 @@ SCRATCH = "_scratch"
 _ABANDONED_SECONDS = 2 * 24 * 3600
 # The name starts with its time, since an object store's folders have no true one.
 _NAME = re.compile(r"(\d{10,})-[0-9a-f]{32}")
-_FORMAT_1_NAME = re.compile(r"[0-9a-f]{32}")
 
 
 class Scratch:
@@ -25,17 +24,10 @@ class Scratch:
     def clear(self) -> None:
         """Delete this command's folders, and those that killed commands left long ago."""
         for name in self._all.names():
-            if name == self._own.name or time.time() - self._last_used(name) > _ABANDONED_SECONDS:
+            named = _NAME.fullmatch(name)
+            if name == self._own.name or (named and time.time() - int(named[1]) > _ABANDONED_SECONDS):
                 self._all.files.delete((self._all / name).path)
         self._all.files.delete_if_empty(self._all.path)
-
-    def _last_used(self, name: str) -> float:
-        if named := _NAME.fullmatch(name):
-            return int(named[1])
-        entry = self._all.files.find((self._all / name).path)
-        if entry and entry.modified_ns and _FORMAT_1_NAME.fullmatch(name):
-            return entry.modified_ns / 1e9
-        return time.time()
 
 
 def discard(scratch: Folder) -> None:

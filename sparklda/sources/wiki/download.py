@@ -15,11 +15,11 @@ from sparklda.store.publishing import not_ours
 def download(mirror: Mirror, dump: Dump, into: Folder) -> Folder:
     target, partial = into / dump.wiki / dump.snapshot, into / PARTIAL / dump.wiki / dump.snapshot
     with Lease(into / PARTIAL / "_leases"):
-        missing = [part for part in dump.parts if not _is_whole(part, target / part.name)]
+        own = downloaded(into, dump.wiki, dump.snapshot)
+        missing = [part for part in dump.parts if not _is_whole(part, target / part.name, part.name in own)]
         if not missing:
             log.info("%s: up to date", target.path)
             return target
-        own = downloaded(into, dump.wiki, dump.snapshot)
         for part in missing:
             if (target / part.name).exists() and part.name not in own:
                 raise not_ours(target / part.name)
@@ -35,8 +35,9 @@ def download(mirror: Mirror, dump: Dump, into: Folder) -> Folder:
     return target
 
 
-def _is_whole(part: Part, file: Folder) -> bool:
-    return file.exists() and (not file.is_local or part.matches(Path(file.path)))
+def _is_whole(part: Part, file: Folder, is_own: bool) -> bool:
+    """A remote file is slow to read, and one of our own was checked before it was put there."""
+    return file.exists() and ((is_own and not file.is_local) or part.matches(file))
 
 
 def _fetch(mirror: Mirror, part: Part, partial: Folder) -> None:

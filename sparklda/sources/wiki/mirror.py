@@ -4,7 +4,7 @@ import hashlib
 import re
 import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from urllib.parse import urlsplit
 
 import requests
@@ -14,6 +14,7 @@ import sparklda
 from sparklda.config import DownloadConfig
 from sparklda.config.dates import is_snapshot, snapshot_date
 from sparklda.errors import ConfigError, InputError, SparkldaError
+from sparklda.files.folder import Folder
 from sparklda.progress import log, transfer
 
 BACKOFF_SECONDS = 2.0
@@ -31,9 +32,10 @@ class Part(NamedTuple):
     algorithm: str
     checksum: str
 
-    def matches(self, path: Path) -> bool:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, self.algorithm).hexdigest() == self.checksum.lower()
+    def matches(self, file: Folder) -> bool:
+        with file.files.open(file.path) as stream:
+            digest = hashlib.file_digest(cast(Any, stream), self.algorithm)
+        return digest.hexdigest() == self.checksum.lower()
 
 
 class Dump(NamedTuple):
@@ -119,10 +121,10 @@ class Mirror:
     def fetch(self, part: Part, path: Path) -> None:
         """Carries on from what the file holds. If the whole is then wrong, it starts again, once."""
         for _ in range(2):
-            if path.exists() and part.matches(path):
+            if path.exists() and part.matches(Folder.local(path)):
                 return
             self._complete(part, path)
-            if part.matches(path):
+            if part.matches(Folder.local(path)):
                 return
             path.unlink()
         raise SparkldaError(
