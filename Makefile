@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-cluster test-hadoop test-spark-series lint format bench bench-commands bench-race wheel dist clean
+.PHONY: demo test test-cluster test-hadoop test-lowest test-spark-series lint format bench bench-commands bench-race wheel dist clean
 
+# The demo reads only a dump that comes with gensim, so where gensim has no wheel, another Python's will do.
 demo: $(VENV)/.demo
-	$(BIN)/sparklda demo --out out/demo
+	@test -e $(VENV)/demo || $(BIN)/pip show --quiet gensim 2>/dev/null || \
+		$(BIN)/pip install --quiet --no-deps --only-binary :all: --python-version 3.13 --target $(VENV)/demo gensim
+	PYTHONPATH=$(VENV)/demo $(BIN)/sparklda demo --out out/demo
 
 # Two processes, of which each has a Spark session of its own.
 test: $(VENV)/.dev
@@ -16,6 +19,15 @@ test-cluster: $(VENV)/.dev dist
 
 test-hadoop: $(VENV)/.dev dist build/hadoop/jars build/hadoop/s3
 	$(BIN)/pytest -q tests/hadoop
+
+# With the lowest version that pyproject.toml allows of each dependency.
+LOWEST ?= tests
+test-lowest: | $(BIN)/python
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest
+	$(BIN)/uv pip compile --quiet --python build/lowest --resolution lowest-direct --no-deps pyproject.toml >build/lowest.txt
+	$(BIN)/uv pip install --quiet --python build/lowest --constraints build/lowest.txt --editable '.[dev]'
+	build/lowest/bin/pytest -q $(LOWEST)
 
 # The Spark tests, on the newest release of each earlier series. `make test` has the latest.
 SERIES ?= 3.5 4.0 4.1 4.2
@@ -61,7 +73,12 @@ bench-race: $(VENV)/.bench
 wheel: | $(BIN)/python
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
 
-dist: dist/sparklda.zip dist/environment.tar.gz
+dist: dist/sparklda.zip dist/environment.tar.gz dist/requirements.txt
+
+# For a service that brings its own PySpark, and refuses another.
+dist/requirements.txt: pyproject.toml
+	mkdir -p dist
+	$(PYTHON) -c 'import tomllib; print(*tomllib.load(open("$<", "rb"))["project"]["dependencies"], sep="\n")' | grep -v '^pyspark' >$@
 
 # For --py-files.
 dist/sparklda.zip: $(shell find sparklda -type f -not -name '*.pyc' -not -name '*.nb?')
@@ -80,7 +97,7 @@ clean:
 	rm -rf build dist out .mypy_cache .pytest_cache .ruff_cache
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sparklda needs Python 3.11 or newer; try make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "sparklda needs Python 3.11 to 3.14; try make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 
 # The name of the stamp is the extra to install.

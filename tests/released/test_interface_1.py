@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import json
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -84,6 +85,8 @@ def test_a_program_of_every_flag_runs(cli, articles, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with serving(export("2026-01-01", {"a.xml.bz2": bz2.compress(dump(pages))})) as server:
         for command, expected in PROGRAM.items():
+            if "gensim" in command and not find_spec("gensim"):
+                continue
             assert expected in cli(*command.replace("MIRROR", server.url).split()), command
     assert json.loads(Path("r/status.json").read_text())["outcome"] == "rolled_back"
 
@@ -103,7 +106,8 @@ def test_a_program_of_every_public_name_runs(articles):
     labelled = loaded.transform(articles, text_column="body")
     assert {"mixture", "top_topic", "tokens", "status"} <= set(labelled)
     assert labelled.top_topic.equals(loaded.infer(articles.body).top_topic)
-    assert loaded.probabilities.shape == (3, len(loaded.vocabulary)) == loaded.to_gensim().get_topics().shape
+    assert loaded.probabilities.shape == (3, len(loaded.vocabulary))
+    assert not find_spec("gensim") or loaded.to_gensim().get_topics().shape == loaded.probabilities.shape
     np.testing.assert_allclose(loaded.to_pyldavis()["topic_term_dists"], loaded.probabilities, atol=1e-6)
     assert 11 < loaded.scores["perplexity"] < 15
     kept = sparklda.summarize(

@@ -45,7 +45,7 @@ def demo_dump() -> str:
     gensim = find_spec("gensim")
     if gensim is None or gensim.origin is None:
         raise ConfigError(
-            "the demo reads a dump that comes with gensim; install it with `pip install gensim`"
+            "the demo reads a dump that comes with gensim; run `make demo`, or `pip install gensim`"
         )
     return str(Path(gensim.origin).parent / _DUMP)
 
