@@ -29,6 +29,11 @@ class CallersData:
     def __init__(self, data: Any, config: Config) -> None:
         self._table: Any = data if is_spark_frame(data) else _as_arrow(data, config.input)
         self._config, self._is_in_memory = config, isinstance(self._table, pa.Table)
+        if not self._is_in_memory and data.isStreaming:
+            raise InputError(
+                "this DataFrame is a stream, which has no end; train on a table of its rows so far, "
+                "and label the stream with model.transform"
+            )
         record_names(self._table.schema.names, config.input, "the DataFrame")
 
     def session(self, spark: "SparkSession | None" = None) -> Session:
@@ -48,7 +53,8 @@ class CallersData:
             staged.write_small(self._table, self._table.schema)
         else:
             workspace.start_runner()
-            self._table.write.parquet(staged.uri)
+            with session.launcher.callers_settings():
+                self._table.write.parquet(staged.uri)
         return session.discover([staged.uri], self._config.input)
 
 

@@ -5,9 +5,16 @@ import io
 import zlib
 from collections.abc import Iterator
 from enum import Enum
+from functools import cache
 from typing import BinaryIO
 
+import numpy as np
+
 _BLOCK_MARK, _END_MARK = 0x314159265359, 0x177245385090
+# The five bytes that a mark fills wholly, for each number of bits that it is shifted by.
+_BY_WHOLE_BYTES = {
+    (mark >> shift) % 2**40: (mark, shift) for mark in (_BLOCK_MARK, _END_MARK) for shift in range(8)
+}
 _CHUNK_BYTES = 2**23
 # A mark, its checksum, and the byte that a shift spills into.
 _RECORD_BYTES = 11
@@ -62,12 +69,22 @@ def _marks(stream: BinaryIO) -> Iterator[tuple[int, int]]:
 
 
 def _marks_within(data: bytes) -> Iterator[tuple[int, int, int]]:
-    for mark in (_BLOCK_MARK, _END_MARK):
-        for shift in range(8):
-            whole_bytes = (mark << 8 - shift).to_bytes(7)[1:6]
-            at = 0
-            while (at := data.find(whole_bytes, at + 1)) > 0:
-                record = data[at - 1 : at - 1 + _RECORD_BYTES]
-                bits = int.from_bytes(record) >> 8 - shift
-                if len(record) == _RECORD_BYTES and (bits >> 32) % 2**48 == mark:
-                    yield at, mark, bits & _MASK
+    """A mark fills five whole bytes, so a look at the first two of every four bytes meets each mark."""
+    octets = np.frombuffer(data, np.uint8)
+    met = 4 * np.flatnonzero(_pairs_in_marks().take(octets[: len(data) // 4 * 4].view(">u2")[::2]))
+    starts = (met[:, None] - np.arange(1, 5)).ravel()
+    starts = starts[(starts >= 0) & (starts + _RECORD_BYTES <= len(data))]
+    fives = octets[starts[:, None] + np.arange(1, 6)] @ 256 ** np.arange(4, -1, -1)
+    for at, five in zip(
+        *(each[np.isin(fives, list(_BY_WHOLE_BYTES))].tolist() for each in (starts, fives)), strict=True
+    ):
+        mark, shift = _BY_WHOLE_BYTES[five]
+        bits = int.from_bytes(data[at : at + _RECORD_BYTES]) >> 8 - shift
+        if (bits >> 32) % 2**48 == mark:
+            yield at, mark, bits & _MASK
+
+
+@cache
+def _pairs_in_marks() -> np.ndarray:
+    pairs = [(five >> 8 * place) % 2**16 for five in _BY_WHOLE_BYTES for place in range(4)]
+    return np.isin(np.arange(2**16), pairs)

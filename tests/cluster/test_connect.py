@@ -51,13 +51,28 @@ def embedded():
     return sparklda.fit(TEXTS, **SETTINGS)
 
 
-def test_fit_gives_the_embedded_model_and_leaves_the_session_as_it_was(remote, embedded, tmp_path):
+def test_fit_gives_the_embedded_model_and_leaves_the_session_as_it_was(
+    remote, embedded, tmp_path, monkeypatch
+):
+    """With no cache, which serverless services refuse."""
+    for name in ("persist", "cache"):
+        monkeypatch.setattr(type(remote.range(1)), name, lambda *_: pytest.fail("it asked for a cache"))
     remote.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
     before = remote.conf.getAll
     fitted = sparklda.fit(remote.createDataFrame(TEXTS), out=tmp_path, finish_in="rounds", **SETTINGS)
     np.testing.assert_array_equal(fitted.probabilities, embedded.probabilities)
     assert (tmp_path / "reports/index.html").exists()
     assert remote.conf.getAll == before
+
+
+def test_fit_trains_on_the_rows_that_the_caller_sees_in_another_time_zone(remote, tmp_path):
+    remote.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+    remote.conf.set("spark.connect.session.planCache.enabled", "false")
+    # Half of them are on the second of January in Tokyo, and none is in London.
+    timed = remote.createDataFrame(TEXTS.assign(seconds=72_000 * (TEXTS.index % 2)))
+    frame = timed.where("day(timestamp_seconds(seconds)) = 1")
+    sparklda.fit(frame, out=tmp_path, **SETTINGS)
+    assert sorted(pd.read_parquet(tmp_path / "articles").id) == sorted(TEXTS.id[::2])
 
 
 @pytest.mark.parametrize("most_bytes", [connect.MOST_BYTES_IN_A_QUERY, 0], ids=["in the query", "uploaded"])

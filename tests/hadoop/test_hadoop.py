@@ -92,7 +92,7 @@ def test_fit_takes_keys_from_the_callers_session_and_needs_no_committer(bucket, 
     (site := tmp_path / "site").mkdir()
     printed = submitter(site, tmp_path, "local[2]", *S3A_JARS).run(job, f"s3a://{BUCKET}/fitted", *settings)
     assert "3 topics of 6 words" in printed
-    assert max(copies_of_tables(bucket, "fitted/")) == 2
+    assert max(copies_of_tables(bucket, "fitted/")) == 3
 
 
 def test_on_yarn_in_cluster_mode_by_the_recipe(servers, site, local, tmp_path):

@@ -80,3 +80,8 @@ def test_an_unfitted_stage_keeps_its_params(page, tmp_path):
         10,
         {"word_form": "stem"},
     ]
+
+
+def test_a_stream_is_refused_by_name(spark):
+    with pytest.raises(sparklda.SparkldaError, match="is a stream"):
+        sparklda.fit(spark.readStream.format("rate").load().selectExpr("string(value) text"))

@@ -1,6 +1,7 @@
 """What a cluster's executors have: packages, files and memory. Each lack is named before any long work."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -13,7 +14,12 @@ from sparklda.runners import machine
 from sparklda.runners.spark.connect import is_connect
 from sparklda.runners.spark.shape import count_cores
 
-_PACKAGES = "sparklda numpy pandas pyarrow scipy numba nltk simplemma markdown_it xxhash"
+# What tasks import. A test holds these lists to the source.
+ALWAYS = "markdown_it numba numpy pandas py3langid pyarrow scipy selectolax simplemma sparklda xxhash"
+# The driver tries a reader, a stemmer, a segmenter or an embedder before any task does.
+ONCE_THE_DRIVER_HAS_USED = (
+    "Stemmer icu4py kiwipiepy nltk onnxruntime openpyxl rjieba stopwordsiso sudachipy tokenizers"
+)
 
 
 def _on_executors(spark: SparkSession, look: Callable[[], list[Any]]) -> list[Any]:
@@ -24,8 +30,13 @@ def _on_executors(spark: SparkSession, look: Callable[[], list[Any]]) -> list[An
     return sorted({json.dumps(each): each for (text,) in answers for each in json.loads(text)}.values())
 
 
-def require_packages(spark: SparkSession) -> None:
-    packages, version = _PACKAGES.split(), sparklda.__version__
+def needed_packages() -> set[str]:
+    """Those that this job is known to need by now."""
+    return {*ALWAYS.split(), *(sys.modules.keys() & ONCE_THE_DRIVER_HAS_USED.split())}
+
+
+def require_packages(spark: SparkSession, names: Iterable[str]) -> None:
+    packages, version = sorted(names), sparklda.__version__
 
     # Nested, and with its own imports, so that it travels whole to executors that lack sparklda.
     def lacking() -> list[str]:
@@ -37,12 +48,15 @@ def require_packages(spark: SparkSession) -> None:
             missing.append(f"sparklda {version} (they have {theirs})")
         return missing
 
-    if missing := _on_executors(spark, lacking):
-        by = "spark.addArtifacts" if is_connect(spark) else "--py-files and --archives"
-        raise ConfigError(
-            f"the executors lack {', '.join(missing)}; "
-            f"ship what `make dist` builds with {by}, or install them there"
-        )
+    if packages and (missing := _on_executors(spark, lacking)):
+        raise lack_of(missing)
+
+
+def lack_of(packages: Iterable[str]) -> ConfigError:
+    return ConfigError(
+        f"the executors lack {', '.join(packages)}; install them there, "
+        "or ship what `make dist` builds, with --py-files and --archives or with spark.addArtifacts"
+    )
 
 
 def require_visible(spark: SparkSession, local_paths: Iterable[str]) -> None:

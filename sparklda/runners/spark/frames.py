@@ -5,7 +5,7 @@ from inspect import signature
 from typing import Any
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column, DataFrame, DataFrameReader, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
@@ -31,6 +31,11 @@ def key_in_part(part: Column, parts: int, salt: Column) -> Column:
 def without_globs(uri: str) -> str:
     """Spark reads every path as a pattern."""
     return re.sub(r"[][{}*?\\]", r"\\\g<0>", uri)
+
+
+def verifying(spark: SparkSession) -> DataFrameReader:
+    """Spark writes a checksum for each page of Parquet, and by default reads none."""
+    return spark.read.option("parquet.page.verify-checksum.enabled", True).option("ignoreCorruptFiles", False)
 
 
 def for_spark(schema: pa.Schema) -> StructType:

@@ -6,11 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
 from sparklda.files.systems import UsersFile
+from sparklda.rows import ROW, Columns, Rows, columns_of
 from sparklda.runners.spark.frames import without_globs
 from sparklda.sources.chunks import cut_off, damaged
+from sparklda.sources.tables.types import as_type, storable
 
 _CODEC_SUFFIX = re.compile(r"\.(gz|gzip|bz2|deflate|lz4|snappy|zst|zstd)$")
 
@@ -49,16 +54,42 @@ class InputPaths:
         return str(link)
 
 
+def with_nanosecond_times(rows: Rows, files: Sequence[UsersFile]) -> Rows:
+    """Spark reads them as integers. The first footer that has a column tells which they are."""
+    unknown = {field.name for field in rows.schema if "int64" in str(field.type)} - {ROW}
+    times: dict[str, pa.DataType] = {}
+    for file in files:
+        if not unknown:
+            break
+        with file.files.open(file.path) as stream:
+            stored = pq.ParquetFile(stream, coerce_int96_timestamp_unit="us").schema_arrow
+        times |= {
+            each.name: each.type for each in stored if each.name in unknown and "stamp[ns" in str(each.type)
+        }
+        unknown -= set(stored.names)
+
+    def as_times(batch: pa.RecordBatch) -> Columns:
+        cast = {name: as_type(batch[name].cast(kind), storable(kind)) for name, kind in times.items()}
+        return columns_of(batch) | cast
+
+    return rows.map(
+        as_times, pa.schema({each.name: storable(times.get(each.name, each.type)) for each in rows.schema})
+    )
+
+
 def as_given(reported_uri: str) -> str:
     """A URI as Spark reports it, back in the form that it was given."""
     return re.sub("^file:/+", "file:///", unquote(reported_uri))
 
 
 def unreadable_file(report: str, inputs: Sequence[InputPaths]) -> InputError | None:
-    """The error to raise, if Spark's report is of an input that it could not read."""
+    """The error to raise, if Spark's report is of a file that it could not read."""
     files = {uri: file for paths in inputs for uri, file in paths.files.items()}
     if failed := re.search(r"(?:while reading file|footer for file:?) (\S+?)\.?\s", report):
         suspects = [file for uri, file in files.items() if uri == as_given(failed[1])]
+        if not suspects and re.search("page integrity|ChecksumException|not a Parquet file", report):
+            path = as_given(failed[1]).removeprefix("file://")
+            return InputError(f"{path} is damaged; restore it, or pass --rebuild")
     else:
         # Spark 3.5 does not name the archive that its codec fails on.
         in_codec = "org.apache.hadoop.io.compress." in report

@@ -4,7 +4,8 @@ import logging
 import os
 import subprocess
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
 import pyspark
@@ -15,6 +16,7 @@ from pyspark.sql import SparkSession
 
 from sparklda.config import RunConfig
 from sparklda.errors import ConfigError, SparkldaError
+from sparklda.files.temporary import temporary_folder
 from sparklda.progress import step
 from sparklda.runners import machine
 from sparklda.runners.spark.connect import borrowed, is_connect
@@ -32,10 +34,13 @@ _DEFAULTS = {
     "spark.sql.files.maxPartitionBytes": "64m",
     "spark.sql.files.openCostInBytes": "512k",
     "spark.sql.files.ignoreCorruptFiles": "false",
+    "spark.sql.files.ignoreMissingFiles": "false",
     "spark.sql.legacy.parquet.nanosAsLong": "true",
     # Partition values are read from the paths as they are typed.
     "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    # Arrow's calendar. Spark would refuse to write a date before 1582.
+    "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
     "spark.ui.showConsoleProgress": "false",
     # The core clock adds up a model's stages, of which MLlib has thousands.
     "spark.ui.retainedJobs": "10000",
@@ -84,6 +89,7 @@ class Launcher:
     def __init__(self, config: RunConfig, callers: SparkSession | None = None) -> None:
         self._config, self._callers = config, callers
         self._has_java, self._exits = False, ExitStack()
+        self._last_exits = ExitStack()
 
     @property
     def is_submitted(self) -> bool:
@@ -104,6 +110,16 @@ class Launcher:
             spark.conf.set("spark.sql.shuffle.partitions", str(spark.sparkContext.defaultParallelism))
         return spark
 
+    @contextmanager
+    def callers_settings(self) -> Iterator[None]:
+        """Around an action on the caller's DataFrame, which Spark Connect plans anew by the settings."""
+        if "spark" not in self.__dict__ or not is_connect(self._callers):
+            yield
+            return
+        self._exits.close()
+        yield
+        self._exits.enter_context(borrowed(self.spark, _DEFAULTS))
+
     def _beside(self, callers: SparkSession) -> SparkSession:
         """A session of its own on the same cluster, so that the caller's settings stay as they are."""
         spark = callers.newSession()
@@ -123,7 +139,6 @@ class Launcher:
             spark = self._join_submitted() if self.is_submitted else self._launch()
         self._exits.enter_context(cancelling_jobs(spark.sparkContext, handlers))
         if not self._config.verbose:
-            spark.sparkContext.setLogLevel("OFF")
             logging.getLogger("py4j").setLevel(logging.CRITICAL)
         return spark
 
@@ -132,16 +147,16 @@ class Launcher:
         conf = SparkConf().setAll(list(self._config.spark.items()))
         for key, value in _DEFAULTS.items():
             conf.setIfMissing(key, value)
-        if not self._config.verbose:
-            conf.setIfMissing("spark.log.level", "OFF")
         return SparkSession.builder.config(conf=conf).getOrCreate()
 
     def _launch(self) -> SparkSession:
         master = self._config.master or self._config.spark.get("spark.master", "local[*]")
-        properties = dict(_DEFAULTS)
+        properties = dict(_DEFAULTS) | ({} if self._config.verbose else {"spark.log.level": "OFF"})
         if master.startswith("local"):
             properties["spark.driver.memory"] = f"{machine.heap_megabytes(machine.memory_bytes())}m"
             properties |= _LOCAL_DEFAULTS | (_SHORT_JOB if self.is_short_job else {})
+            # Shuffles hold the user's rows, and a JVM that is killed would leave them.
+            properties["spark.local.dir"] = str(self._last_exits.enter_context(temporary_folder()))
             os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
             # Workers need this environment, which need not be the first Python on PATH.
             os.environ["PYSPARK_PYTHON"] = sys.executable
@@ -161,8 +176,11 @@ class Launcher:
             raise ConfigError(f"Spark did not start; check --master and --spark: {cause}") from error
 
     def stop(self) -> None:
-        if "spark" not in self.__dict__:
-            return
+        with self._last_exits:
+            if "spark" in self.__dict__:
+                self._stop_session()
+
+    def _stop_session(self) -> None:
         self._exits.close()
         if self._callers is None:
             self.spark.stop()

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from sparklda.errors import InputError
+from sparklda.runners.spark.executors import lack_of
 from sparklda.runners.spark.inputs import InputPaths, unreadable_file
 from sparklda.runners.spark.interrupts import interrupt_behind
 
@@ -31,6 +32,8 @@ def raising_refusals(inputs: Sequence[InputPaths]) -> Iterator[None]:
             raise interrupt from None
         if refusal := _REFUSAL.search(str(error)):
             raise InputError(bytes.fromhex(refusal[1]).decode()) from None
+        if lacking := re.search(r"ModuleNotFoundError: No module named '(\w+)", str(error)):
+            raise lack_of([lacking[1]]) from error
         if named := unreadable_file(str(error), inputs):
             raise named from error
         raise

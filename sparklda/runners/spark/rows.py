@@ -1,60 +1,77 @@
 """Rows as a Spark DataFrame. Functions become Arrow UDFs; joins, sums and sorts are Spark's own."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame, DataFrameWriter, Observation
+from pyspark import StorageLevel
+from pyspark.sql import Column, DataFrame, Observation, SparkSession
 from pyspark.sql import functions as F
 
 from sparklda.files.folder import Folder
 from sparklda.rows import (
+    ROW_KEY,
     Batches,
     Columns,
     Merge,
     NewScratch,
     Order,
     Rows,
+    Runner,
     as_batch,
     as_batches,
     joined_schema,
     merged_schema,
+    with_row_key,
 )
-from sparklda.runners.spark.connect import shipped
-from sparklda.runners.spark.frames import column, for_spark, key_in_part, to_arrow, without_globs
+from sparklda.runners.spark.connect import is_connect, shipped
+from sparklda.runners.spark.frames import column, for_spark, key_in_part, to_arrow, verifying, without_globs
+from sparklda.runners.spark.inputs import InputPaths
 from sparklda.runners.spark.refusals import raising_refusals, reporting_refusals
-
-if TYPE_CHECKING:
-    from sparklda.runners.spark.runner import SparkRunner
+from sparklda.runners.spark.shape import WideTasks
 
 # Enough for a few hundred articles, so that a file can be split between tasks.
-_TABLE = {"parquet.block.size": 16 * 2**20}
+_TABLE: dict[str, Any] = {"parquet.block.size": 16 * 2**20}
 # For rows of megabytes: a row group each, and no time spent on making them smaller.
-_LARGE_ROWS = {
+_LARGE_ROWS: dict[str, Any] = {
     "compression": "none",
     "parquet.enable.dictionary": False,
-    "parquet.page.write-checksum.enabled": False,
     "parquet.block.size": 1,
     "parquet.page.size.row.check.min": 1,
     "parquet.page.size.row.check.max": 1,
 }
-# A rename there is a copy. By default Spark renames each file twice: for its task, and for its job.
-_ON_OBJECT_STORES = {"mapreduce.fileoutputcommitter.algorithm.version": 2}
+_ROW_BITS = 33  # Of Spark's monotonically_increasing_id.
 _JOINS = {"left": "left", "inner": "inner", "semi": "left_semi", "anti": "left_anti"}
 
 Step = tuple[Callable[[Batches], Iterator[Columns]], pa.Schema]
 
 
+class OnSpark(Runner):
+    """What rows need of their runner."""
+
+    # What Spark's own readers were last given, so that a failure can name its file.
+    inputs: list[InputPaths]
+
+    @property
+    @abstractmethod
+    def spark(self) -> SparkSession: ...
+
+    @property
+    @abstractmethod
+    def wide(self) -> WideTasks: ...
+
+
 class SparkRows(Rows):
     """Maps in a row are kept as `steps` and become one UDF, so that rows cross into Python only once."""
 
-    runner: "SparkRunner"
+    runner: OnSpark
 
     def __init__(
         self,
-        runner: "SparkRunner",
+        runner: OnSpark,
         source: DataFrame,
         source_schema: pa.Schema,
         steps: Sequence[Step] = (),
@@ -146,17 +163,28 @@ class SparkRows(Rows):
     def widened(self, parts: int) -> Rows:
         return SparkRows(self.runner, self.frame.coalesce(parts), self.schema, is_wide=True)
 
-    def cached(self, scratch: NewScratch) -> AbstractContextManager[Rows]:  # type: ignore[override]
-        from sparklda.runners.spark.cached import cached
-
-        return cached(self, scratch)
+    @contextmanager
+    def cached(self, scratch: NewScratch) -> Iterator[Rows]:
+        """The cache is a copy of files, from which a lost executor's share is filled again."""
+        runner, schema = self.runner, with_row_key(self.schema)
+        numbered = self.frame.withColumn(ROW_KEY, F.monotonically_increasing_id())
+        keyed = self._with(numbered.withColumn(ROW_KEY, _even_key(runner.wide_tasks)), schema)
+        frame = _by_row_key(_spark(keyed.hold(scratch, large_rows=True)).frame, runner.wide_tasks)
+        with ExitStack() as exits:
+            # Serverless services refuse a cache. There each use reads the files.
+            if not is_connect(runner.spark):
+                # On disk, the system keeps it in memory as far as there is room, and Java's heap stays small.
+                exits.callback(frame.persist(StorageLevel.DISK_ONLY).unpersist)
+            yield _CachedRows(runner, frame, schema)
 
     def hold(self, scratch: NewScratch, *, large_rows: bool = False) -> Rows:
         """Unlike a cache, files survive a lost executor."""
         folder = scratch()
         with raising_refusals(self.runner.inputs):
-            _writer(self.frame, folder, _LARGE_ROWS if large_rows else _TABLE).parquet(folder.uri)
-        return self._with(self.runner.spark.read.schema(self.frame.schema).parquet(without_globs(folder.uri)))
+            self.frame.write.options(**_LARGE_ROWS if large_rows else _TABLE).parquet(folder.uri)
+        return self._with(
+            verifying(self.runner.spark).schema(self.frame.schema).parquet(without_globs(folder.uri))
+        )
 
     def write(self, folder: Folder, schema: pa.Schema, *, split_by: str | None = None) -> dict[str, int]:
         stored = [*schema.names, *([split_by] if split_by else [])]
@@ -165,7 +193,7 @@ class SparkRows(Rows):
         if summed:
             frame = frame.observe(seen, *(self._sum(name).alias(name) for name in summed))
         with raising_refusals(self.runner.inputs):
-            _writer(frame.select(*map(column, stored)), folder, _TABLE).parquet(
+            frame.select(*map(column, stored)).write.options(**_TABLE).parquet(
                 folder.uri, partitionBy=split_by
             )
         # Spark observes nothing of a job that it finds it can skip.
@@ -190,8 +218,27 @@ class SparkRows(Rows):
         return self._with(self.frame.limit(count)).collect()
 
 
-def _writer(frame: DataFrame, folder: Folder, options: Mapping[str, Any]) -> DataFrameWriter:
-    return frame.write.options(**options, **({} if folder.files.renames_at_once else _ON_OBJECT_STORES))
+class _CachedRows(SparkRows):
+    def join(self, other: Rows, key: str, how: str) -> Rows:
+        """Spark leaves this side alone, since it is already partitioned and sorted as the other then is."""
+        assert isinstance(other, SparkRows)
+        assert (key, how) == (ROW_KEY, "inner")
+        schema = joined_schema(self.schema, other.schema, key, how)
+        joined = self.frame.join(_by_row_key(other.frame, self.runner.wide_tasks).hint("merge"), key, how)
+        return self._with(joined.select(*map(column, schema.names)), schema)
+
+
+def _by_row_key(frame: DataFrame, parts: int) -> DataFrame:
+    return (frame.repartition(parts, ROW_KEY) if parts > 1 else frame.coalesce(1)).sortWithinPartitions(
+        ROW_KEY
+    )
+
+
+def _even_key(parts: int) -> Column:
+    """Each task deals its rows to the parts in turn."""
+    number = F.col(ROW_KEY)
+    turn = F.shiftright(number, _ROW_BITS) + F.pmod(number, F.lit(2**_ROW_BITS))
+    return key_in_part(F.pmod(turn, F.lit(parts)), parts, number)
 
 
 def _spark(rows: Rows) -> SparkRows:

@@ -14,29 +14,34 @@ from sparklda.errors import InputError
 from sparklda.files.folder import PARTS, Folder
 from sparklda.files.systems import UsersFile
 from sparklda.progress import log
-from sparklda.rows import PATH, ROW, Clock, Columns, Memory, NewScratch, Place, Rows, Runner, columns_of
+from sparklda.rows import PATH, ROW, Clock, Columns, Memory, NewScratch, Place, Rows, columns_of
 from sparklda.runners import machine
 from sparklda.runners.spark import memory, shape
 from sparklda.runners.spark.clock import core_clock, wall_clock
 from sparklda.runners.spark.connect import is_connect
-from sparklda.runners.spark.executors import require_packages, require_visible, smallest_machine
-from sparklda.runners.spark.frames import column, for_arrow, for_spark, without_globs
-from sparklda.runners.spark.inputs import InputPaths, as_given
+from sparklda.runners.spark.executors import (
+    needed_packages,
+    require_packages,
+    require_visible,
+    smallest_machine,
+)
+from sparklda.runners.spark.frames import column, for_arrow, for_spark, verifying, without_globs
+from sparklda.runners.spark.inputs import InputPaths, as_given, with_nanosecond_times
 from sparklda.runners.spark.launch import Launcher
-from sparklda.runners.spark.rows import SparkRows
+from sparklda.runners.spark.rows import OnSpark, SparkRows
 
 _NUMBERS = pa.schema({"id": pa.int64()})
 _TASKS_A_CORE = 4
 
 
-class SparkRunner(Runner):
+class SparkRunner(OnSpark):
     """`why` is logged when it first has work."""
 
     def __init__(self, launcher: Launcher, why: str = "") -> None:
         self._launcher, self._why = launcher, why
         self._seen_paths: set[str] | None = None
-        # What Spark's own readers were last given, so that a failure can name its file.
-        self.inputs: list[InputPaths] = []
+        self._seen_packages: set[str] = set()
+        self.inputs = []
 
     @property
     def spark(self) -> SparkSession:
@@ -72,16 +77,17 @@ class SparkRunner(Runner):
             self._launcher.require_java()
             if self._why:
                 log.info("running on Spark: %s", self._why)
-            if not self.is_one_machine or self._launcher.is_submitted:
-                require_packages(self.spark)
             self._seen_paths = set()
+        if not self.is_one_machine or self._launcher.is_submitted:
+            require_packages(self.spark, (needed := needed_packages()) - self._seen_packages)
+            self._seen_packages = needed
         if not self.is_one_machine or is_connect(self.spark):
             require_visible(self.spark, set(local_paths) - self._seen_paths)
         self._seen_paths.update(local_paths)
 
     def read(self, folder: Folder, schema: pa.Schema | None = None) -> Rows:
         """With a schema, Spark fails on a stored type that differs, and needs no job to find the columns."""
-        reader = self.spark.read.schema(for_spark(schema)) if schema else self.spark.read
+        reader = verifying(self.spark).schema(for_spark(schema)) if schema else verifying(self.spark)
         frame = reader.parquet(f"{without_globs(folder.uri)}/{PARTS}")
         return SparkRows(self, frame, schema or for_arrow(frame))
 
@@ -116,14 +122,16 @@ class SparkRunner(Runner):
     def remote_parquet(self, files: Sequence[UsersFile], scratch: NewScratch) -> Rows:
         paths = self._paths(files, scratch)
         try:
-            frame = self.spark.read.parquet(*paths.patterns(files), mergeSchema=len(files) > 1)
+            frame = verifying(self.spark).parquet(*paths.patterns(files), mergeSchema=len(files) > 1)
         except AnalysisException as error:
             cause = str(error).splitlines()[0]
             raise InputError(
                 f"Spark cannot read the columns of {files[0].path}; convert or drop: {cause}"
             ) from error
         place = F.col("_metadata.file_path").alias(PATH), F.col("_metadata.row_index").alias(ROW)
-        return self._by_path(frame.select(*map(column, frame.columns), *place), paths)
+        return with_nanosecond_times(
+            self._by_path(frame.select(*map(column, frame.columns), *place), paths), files
+        )
 
     def _paths(self, files: Sequence[UsersFile], scratch: NewScratch) -> InputPaths:
         self.inputs = [*self.inputs[-2:], InputPaths(files, scratch())]

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -27,6 +28,8 @@ from sparklda.text.languages import Language, language_code, require_spaces
 from sparklda.text.wikitext import Site
 
 REPORTED_TEMPLATES = 50
+# About a second's work.
+_MOST_BYTES_CHECKED_FIRST = 2**28
 
 _PAGE = ["id", "title", "text", "url", "version", "reason", "revision"]
 # A row is a page, with the hash of its source, or a tally: the end of a file, or a dropped template.
@@ -49,7 +52,14 @@ class Dumps:
         language = language_code(config.language or self._header.language or "en") or "en"
         require_spaces(Language.of(language, rules_version))
         self._site = Site(language, self._header.namespaces, rules_version)
-        self._cut_archives = [file for file in files if _is_cut_archive(file, config)]
+        self._cut_archives: list[InputFile] = []
+        # To check large archives first would keep a cluster waiting, so that goes on while it reads them.
+        self._unchecked = files
+        if config.allow_truncated or sum(file.entry.size for file in files) < _MOST_BYTES_CHECKED_FIRST:
+            self._cut_archives, self._unchecked = (
+                [file for file in files if _is_cut_archive(file, config)],
+                [],
+            )
 
     def read(self, runner: Runner, scratch: NewScratch, earlier: Folder | None) -> Records:
         """A page whose source is among the `earlier` pages is not cleaned again."""
@@ -61,7 +71,14 @@ class Dumps:
         if earlier:
             known = runner.read(earlier, _ROWS).where("tally", None).select("source", *_PAGE)
             chunks = chunks.join(known.map_groups("source", _one_of_each, known.schema), "source", "left")
-        rows = chunks.map(partial(_parse_chunks, self._header, site), _ROWS, in_python=True).hold(scratch)
+        rows = chunks.map(partial(_parse_chunks, self._header, site), _ROWS, in_python=True)
+        checking = ThreadPoolExecutor(1)
+        try:
+            checks = checking.map(partial(_is_cut_archive, config=self._config), self._unchecked)
+            rows = rows.hold(scratch)
+            list(checks)
+        finally:
+            checking.shutdown(wait=False, cancel_futures=True)
         tallies = _tallies(rows, len(self._files))
         for file in self._files:
             if file.path not in tallies["end"]:
@@ -91,7 +108,7 @@ def _common_header(files: Sequence[InputFile]) -> Header:
 
 def _is_cut_archive(file: InputFile, config: InputConfig) -> bool:
     """Raises for damage, and for a cut that the user has not allowed."""
-    if file.compression == "bz2" and file.is_local:
+    if file.compression == "bz2":
         check = bzip2_condition
     elif file.compression == "gz" and config.allow_truncated:
         check = gzip_condition
