@@ -28,7 +28,7 @@ from sparklda.files.temporary import temporary_folder
 from sparklda.pipeline.carried import config_from
 from sparklda.pipeline.described import described
 from sparklda.pipeline.ingest import ingest, require_open
-from sparklda.pipeline.report import update_reports
+from sparklda.pipeline.report import keep_choices, update_reports
 from sparklda.pipeline.steering import require_steerable
 from sparklda.pipeline.train import train
 from sparklda.stages.topic_count import TOPIC_COUNT
@@ -73,6 +73,7 @@ def fit(
                 raise ConfigError("on a cluster, fit needs a folder that executors can reach; pass out")
             require_open(workspace)
             articles = ingest(workspace, given.files(session, workspace), config.input)
+            keep_choices(workspace, config.report)
             trained = train(workspace, articles, config, earlier)
             if out:
                 update_reports(workspace, config.report, opens_on=config.model.name)

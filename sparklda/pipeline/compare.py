@@ -12,8 +12,9 @@ from sparklda.analysis.compare.on_runner import DOCUMENTS, compare_rows, with_ti
 from sparklda.analysis.compare.results import PairResult, Pick
 from sparklda.config import CompareConfig, InputConfig
 from sparklda.errors import InputError
-from sparklda.report.comparison import comparison_page, comparison_rows
+from sparklda.report.comparison import as_private, comparison_page, comparison_rows, labelled
 from sparklda.report.origins import Input, Origins
+from sparklda.report.private import without_folders
 from sparklda.rows import NewScratch, Rows, Runner, columns_of, no_scratch
 from sparklda.runners.embedded.runner import EmbeddedRunner
 from sparklda.runners.session import Session
@@ -24,6 +25,7 @@ from sparklda.sources.tables.columns import find_column
 from sparklda.sources.tables.types import as_text
 from sparklda.stages.comparison import write_comparison
 from sparklda.store.manifest import read_manifest
+from sparklda.store.privacy import is_private
 from sparklda.store.workspace import Workspace, is_workspace
 from sparklda.text.languages import Language
 from sparklda.text.rules import rules_code
@@ -50,6 +52,7 @@ class Source:
     files: list[InputFile]
     config: InputConfig
     is_workspace: bool = False
+    is_private: bool = False
 
     @classmethod
     def named(cls, name: str, config: InputConfig, session: Session) -> "Source":
@@ -58,7 +61,7 @@ class Source:
                 raise InputError(f"the workspace {name} has no articles; run `sparklda ingest` first")
             name = (folder / "articles").uri
             config = replace(config, text_column=None, id_column=None, language=articles.facts["language"])
-        return cls(session.discover([name], config), config, is_workspace(folder))
+        return cls(session.discover([name], config), config, is_workspace(folder), is_private(folder))
 
     def read(self, runner: Runner, scratch: NewScratch, by: str | None = None) -> DocumentSet:
         """DOCUMENTS, or with `by` GROUPED: each has the value of that column, as text."""
@@ -72,14 +75,14 @@ class Source:
             )
         return DocumentSet(rows if by else rows.select(*DOCUMENTS.names), records.language, held)
 
-    def origins(self, documents: DocumentSet, picks: Sequence[Pick]) -> Origins:
+    def origins(self, documents: DocumentSet, picks: Sequence[Pick], named: Sequence[str]) -> Origins:
         assert documents.records is not None
         tables = {
-            place: file.label
+            place: without_folders(file.label)
             for place, file in enumerate(self.files)
             if not self.is_workspace and file.format not in _WITHOUT_ROWS
         }
-        return Input(documents.records, tables).origins(picks)
+        return Input(documents.records, tables).origins(picks, named)
 
 
 def compare_sets(
@@ -116,20 +119,23 @@ def compare_groups(
 
 
 def trace_groups(
-    source: Source, documents: DocumentSet, picks: Mapping[str, list[Pick]]
+    source: Source, documents: DocumentSet, picks: Mapping[str, list[Pick]], named: Sequence[str]
 ) -> dict[str, Origins]:
-    return dict.fromkeys(picks, source.origins(documents, list(chain.from_iterable(picks.values()))))
+    return dict.fromkeys(picks, source.origins(documents, list(chain.from_iterable(picks.values())), named))
 
 
 def trace_inputs(
-    sources: Mapping[str, Source], sets: Mapping[str, DocumentSet], picks: Mapping[str, list[Pick]]
+    sources: Mapping[str, Source],
+    sets: Mapping[str, DocumentSet],
+    picks: Mapping[str, list[Pick]],
+    named: Sequence[str],
 ) -> dict[str, Origins]:
     """A small input that only a task has read is not among the `sets`, and is read again."""
 
     def documents(name: str) -> DocumentSet:
         return sets.get(name) or sources[name].read(EmbeddedRunner(cores=1), no_scratch)
 
-    return {name: sources[name].origins(documents(name), its) for name, its in picks.items()}
+    return {name: sources[name].origins(documents(name), its, named) for name, its in picks.items()}
 
 
 def store_results(
@@ -137,8 +143,13 @@ def store_results(
     results: Sequence[PairResult],
     origins: Mapping[str, Origins],
     config: CompareConfig,
+    labels: Mapping[str, str],
     *,
     private: bool,
 ) -> None:
-    page = comparison_page(results, origins, private=private)
-    write_comparison(workspace, comparison_rows(results), page, config)
+    """The page calls sets by their `labels`, and so do the tables of a private comparison."""
+    shown = [labelled(as_private(result) if private else result, labels) for result in results]
+    page = comparison_page(
+        shown, {labels.get(name, name): its for name, its in origins.items()}, private=private
+    )
+    write_comparison(workspace, comparison_rows(shown if private else results), page, config)

@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from sparklda.analysis.drift import gate
-from sparklda.config import Config, recorded
+from sparklda.config import Config, ReportConfig, recorded
 from sparklda.config.dates import snapshot_date
 from sparklda.config.steering import AUTO
 from sparklda.errors import InputError, RejectedError, root_cause
 from sparklda.files.folder import Folder
 from sparklda.pipeline import snapshot as stages
-from sparklda.pipeline.report import update_reports
+from sparklda.pipeline.report import keep_choices, update_reports
 from sparklda.pipeline.steering import require_steerable
 from sparklda.progress import log
 from sparklda.sources.formats import InputFile
@@ -46,6 +46,7 @@ def refreshing(root: Workspace, config: Config) -> Iterator["Refresh"]:
         )
     require_steerable(config)
     root.require_lease()
+    keep_choices(root, ReportConfig(private=config.report.private))
     snapshots, status = Snapshots(root), Status(started=_now())
     run = f"{status.started.replace(':', '')}-{uuid.uuid4().hex[:6]}"
     try:
@@ -106,7 +107,7 @@ class Refresh:
         if (
             self.status.outcome == "unchanged"
             and self.status.previous
-            and self._config.report.private is not None
+            and self._config.report != ReportConfig()
         ):
             with self.snapshots.workspace(self.status.previous) as workspace:
                 update_reports(workspace, self._config.report)
@@ -143,6 +144,7 @@ class Refresh:
             stages.require_same_kind(earlier, self._config)
         with self.snapshots.workspace(snapshot) as workspace:
             prepared = stages.prepare(workspace, files, earlier, self._config)
+            keep_choices(workspace, self._config.report)
             if earlier and prepared.changes:
                 self.status.changes = prepared.changes.facts
                 self._pass_gate(workspace, earlier, accept=accept)

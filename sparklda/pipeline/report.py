@@ -13,18 +13,21 @@ from sparklda.config import ReportConfig
 from sparklda.files.folder import Folder
 from sparklda.progress import log
 from sparklda.report.corpus import Study, corpus_view
+from sparklda.report.details.columns import groupable_columns
 from sparklda.report.details.stage import read_details
 from sparklda.report.page import render_page
+from sparklda.report.renames import renames
 from sparklda.report.study_tables import study_tables
-from sparklda.store import publishing
+from sparklda.sources.tables.columns import find_column
+from sparklda.store import privacy, publishing
 from sparklda.store.manifest import Manifest, fingerprint, read_versioned, versioned
-from sparklda.store.workspace import Stage, Workspace
+from sparklda.store.ownership import says_it_is_own
+from sparklda.store.privacy import COMPARISON_PAGE, PAGE_STAMP
+from sparklda.store.workspace import Stage, Workspace, is_workspace
 
 PAGE = "reports/index.html"
 
-_PAGE_VERSION = 2
-# It has the page's fingerprint, and the choices that later commands keep to.
-_PAGE_STAMP = "reports/_index.json"
+_PAGE_VERSION = 3
 
 
 def update_reports(
@@ -35,6 +38,62 @@ def update_reports(
     An earlier release's reports stay as they are until something changes, or they are asked for.
     The page shows the model `opens_on` first, or else the one that it showed before.
     """
+    keep_choices(root, config)
+    rows = _update_reports(
+        root, is_asked_for=is_asked_for, has_choices=config != ReportConfig(), opens_on=opens_on
+    )
+    if config.private:
+        withdraw_pages(root)
+    return rows
+
+
+def keep_choices(root: Workspace, config: ReportConfig) -> None:
+    """Store --private and --group. A command that takes long does so first, since it may be stopped."""
+    workspaces = [root, *map(root.beneath, metrics.corpus_names(root))]
+    # One that is private by its series, or by an earlier format, gets a record of its own.
+    private = (_is_private(root) or None) if config.private is None else config.private
+    if config.columns:
+        _require_columns(workspaces, config.columns)
+    choices = {"private": private, "group": None if config.columns is None else list(config.columns)}
+    if config != ReportConfig():
+        root.require_lease()
+    if root.is_writable:
+        for workspace in workspaces:
+            privacy.store_choices(workspace.root, **{k: v for k, v in choices.items() if v is not None})
+    if config.private is False and _is_private(root):
+        log.warning("%s stays private, since its study is", root.root.path)
+
+
+def withdraw_pages(private: Workspace) -> None:
+    """Leave no page with text in a private workspace, in the corpora of its study or in its series."""
+    series = privacy.series_of(private.root) or private.root
+    others = [private / name for name in metrics.corpus_names(private)]
+    others += [series / "snapshots" / name for name in (series / "snapshots").names()]
+    folders = [each for each in others if each.path != private.root.path and is_workspace(each)]
+    for workspace in [private, *(Workspace(each, private.runner) for each in folders)]:
+        with workspace:
+            if (workspace / PAGE).exists() and not _stamp(workspace).get("private"):
+                update_reports(workspace, ReportConfig(), is_asked_for=True)
+            page = workspace / COMPARISON_PAGE
+            if says_it_is_own(page) and not privacy.has_private_comparison(workspace.root):
+                workspace.require_lease()
+                publishing.remove_files(page.parent, [page.name])
+                log.warning("deleted %s, which was not private; its tables are still there", page.path)
+
+
+def _require_columns(workspaces: Sequence[Workspace], columns: Sequence[str]) -> None:
+    tables = [each.read("articles") for each in workspaces if each.manifest("articles")]
+    for column in columns if tables else ():
+        find_column([name for table in tables for name in groupable_columns(table.schema)], column, "--group")
+
+
+def _is_private(root: Workspace) -> bool:
+    return any(privacy.is_private(workspace.root) for workspace in [root, *metrics.workspaces(root)])
+
+
+def _update_reports(
+    root: Workspace, *, is_asked_for: bool, has_choices: bool, opens_on: str | None
+) -> list[Row]:
     corpora = [(workspace, metrics.model_rows(workspace)) for workspace in metrics.workspaces(root)]
     rows = [row for _, its_rows in corpora for row in its_rows]
     if stale := [row["model"] for row in rows if row["stale"]]:
@@ -42,7 +101,7 @@ def update_reports(
         log.warning("stale, from an earlier corpus, and so without scores: %s%s", ", ".join(stale[:5]), more)
     if not rows or not (is_asked_for or root.is_writable):
         return rows
-    if not (is_asked_for or root.published or config != ReportConfig()) and _is_of_format_1(root, rows):
+    if not (is_asked_for or root.published or has_choices) and _is_of_earlier_format(root, rows):
         return rows
     for workspace, its_rows in corpora:
         if workspace is not root:
@@ -57,23 +116,18 @@ def update_reports(
         tables, failures = study_tables(settings, sizes, summaries), study.settings["failures"]
         for name, table in tables.items():
             _write_table(root, name, table)
-    choices = {"private": is_private(root, config), "opens_on": opens_on or _stamp(root).get("opens_on")}
+    choices = {
+        "private": _is_private(root),
+        "group": privacy.named_columns(root.root),
+        "opens_on": opens_on or _stamp(root).get("opens_on"),
+    }
     _write_page(root, [each for each in corpora if each[1]], Study(tables, failures), choices)
     return rows
 
 
-def is_private(workspace: Workspace, config: ReportConfig) -> bool:
-    """Unless the setting is given, a page stays as it was, or as that of the snapshot before."""
-    if config.private is not None:
-        return config.private
-    stamp, changes = _stamp(workspace), workspace.manifest("changes")
-    if changes and not stamp:
-        stamp = read_versioned(workspace.root.parent / changes.settings["since"] / _PAGE_STAMP) or {}
-    return bool(stamp.get("private"))
-
-
 def _stamp(workspace: Workspace) -> dict[str, Any]:
-    return read_versioned(workspace / _PAGE_STAMP) or {}
+    """The page's fingerprint, and what it was made with."""
+    return read_versioned(workspace / PAGE_STAMP) or {}
 
 
 def _write_page(
@@ -82,19 +136,24 @@ def _write_page(
     views = []
     for workspace, rows in corpora:
         with workspace:
-            views.append(corpus_view(workspace, rows, study, n_corpora=len(corpora), **choices))
-    stamp = {"key": fingerprint(_PAGE_VERSION, repr(views)), **choices}
+            views.append(
+                corpus_view(
+                    workspace, rows, study, n_corpora=len(corpora), is_root=workspace is root, **choices
+                )
+            )
+    renamed = renames(views, _stamp(root).get("renames"))
+    stamp = {"key": fingerprint(_PAGE_VERSION, repr(views)), **choices, "renames": renamed}
     if (root / PAGE).exists() and _stamp(root) == stamp:
         return
     root.require_lease()
     details = [read_details(workspace) for workspace, _ in corpora]
-    publishing.replace_file(root / PAGE, render_page(views, details, private=choices["private"]))
-    publishing.replace_file(root / _PAGE_STAMP, versioned(stamp))
+    publishing.replace_file(root / PAGE, render_page(views, details, renamed, private=choices["private"]))
+    publishing.replace_file(root / PAGE_STAMP, versioned(stamp))
 
 
-def _is_of_format_1(root: Workspace, rows: list[Row]) -> bool:
+def _is_of_earlier_format(root: Workspace, rows: list[Row]) -> bool:
     """And up to date as far as its metrics show."""
-    is_old = b'"format_version": 1,' in (root / _PAGE_STAMP).head(100) and (root / PAGE).exists()
+    is_old = bool(stamp := _stamp(root)) and "renames" not in stamp and (root / PAGE).exists()
     stored = (
         (root / "reports/metrics").read_small(schemas.METRICS, ["model", "perplexity"]) if is_old else None
     )

@@ -11,10 +11,9 @@ from sparklda.config.steering import AUTO
 from sparklda.errors import ConfigError, InputError
 from sparklda.pipeline.compare import store_results
 from sparklda.pipeline.ingest import ingest
-from sparklda.pipeline.report import is_private
 from sparklda.pipeline.steering import carried, recorded_guides, train_afresh
 from sparklda.pipeline.train import describe, encode
-from sparklda.report.comparison import picks_by_set, with_origins
+from sparklda.report.comparison import as_json, as_private, picks_by_set, with_origins
 from sparklda.report.origins import Input
 from sparklda.rows import Rows
 from sparklda.sources.formats import InputFile
@@ -26,6 +25,7 @@ from sparklda.stages.text.sentences import ensure_sentences
 from sparklda.stages.text.summaries import summaries_to_sketch
 from sparklda.store.manifest import Manifest
 from sparklda.store.models import PublishedModel, StoredModel
+from sparklda.store.privacy import is_private, named_columns
 from sparklda.store.workspace import Workspace
 from sparklda.training.kernels import loading_kernels, training_kernels
 from sparklda.training.plan import CorpusSize, Plan, Trained
@@ -74,9 +74,7 @@ def train(
     if earlier and changes and not fresh:
         last = StoredModel.read(earlier / "models" / config.model.name)
         model = _carry_on(workspace, corpus, summaries, last, earlier, config)
-        ensure_drift(
-            workspace, model, last, changes, partial(_compare_text, workspace, earlier, changes, config)
-        )
+        ensure_drift(workspace, model, last, changes, partial(_compare_text, workspace, earlier, changes))
     else:
         replaces = earlier / "models" / config.model.name if earlier else None
         model = train_afresh(workspace, corpus, summaries, config, replaces)
@@ -115,17 +113,15 @@ def _carry_on(
     return ensure_model(workspace, stage, model, trainer=from_last, earlier=last, guides=guides)
 
 
-def _compare_text(
-    workspace: Workspace, earlier: Workspace, changes: Manifest, config: Config
-) -> dict[str, Any] | None:
+def _compare_text(workspace: Workspace, earlier: Workspace, changes: Manifest) -> dict[str, Any] | None:
     compared = compare_changed_text(workspace, earlier, changes)
     if compared is None:
         return None
-    private = is_private(workspace, config.report)
+    private = is_private(workspace.root)
     origins = {
-        name: Input(holder.read("articles")).origins(picks)
+        name: Input(holder.read("articles")).origins(picks, named_columns(workspace.root))
         for name, picks in picks_by_set([] if private else [compared]).items()
         for holder in [earlier if name == REMOVED_TEXT else workspace]
     }
-    store_results(workspace, [compared], origins, CompareConfig(), private=private)
-    return with_origins(compared, origins)
+    store_results(workspace, [compared], origins, CompareConfig(), {}, private=private)
+    return with_origins(compared, origins) | {"private": as_json(as_private(compared))}

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from pathlib import PurePosixPath
 from typing import Any
 
 from sparklda.analysis.compare.results import PairResult, Pick, Side
 from sparklda.report.credit import are_from_wikipedia
-from sparklda.report.origins import Origins
+from sparklda.report.origins import Origins, is_shown
+from sparklda.report.private import without_folders
 from sparklda.report.rendering import render
 from sparklda.report.terminal import table
 
@@ -37,8 +39,43 @@ def as_json(result: PairResult) -> dict[str, Any]:
             for name, side in sides.items()
         },
         "words": {name: list(map(asdict, side.words)) for name, side in sides.items()},
-        "topics": list(map(asdict, comparison.topics)) if comparison else [],
+        "topics": [
+            {key: value for key, value in asdict(topic).items() if key != "sayable"}
+            for topic in (comparison.topics if comparison else ())
+        ],
     }
+
+
+def as_private(result: PairResult) -> PairResult:
+    """Without sentences, titles, the cause of an error, and the words that too few documents have."""
+    if result.comparison is None:
+        return PairResult(result.a, result.b, None, error="the pair could not be compared")
+    a, b = (
+        replace(side, picks=(), words=tuple(each for each in side.words if each.word in side.sayable))
+        for side in (result.comparison.a, result.comparison.b)
+    )
+    topics = tuple(
+        replace(topic, words=tuple(word for word in topic.words if word in topic.sayable))
+        for topic in result.comparison.topics
+        if topic.sayable
+    )
+    return PairResult(result.a, result.b, replace(result.comparison, a=a, b=b, topics=topics, warnings=()))
+
+
+def labels_of_paths(results: Sequence[PairResult], *, private: bool) -> dict[str, str]:
+    """For sets that are files: as few of their last names as tell them apart, or if private, a number."""
+    paths = list(dict.fromkeys(name for result in results for name in (result.a, result.b)))
+    parts = [[part for part in PurePosixPath(path).parts if part != "/"] for path in paths]
+    for length in range(1, 1 if private else max(map(len, parts)) + 1):
+        labels = ["/".join(its[-length:]) or "." for its in parts]
+        if len(set(labels)) == len(paths):
+            return dict(zip(paths, labels, strict=True))
+    return {path: f"Set {number}" for number, path in enumerate(paths, 1)}
+
+
+def labelled(result: PairResult, labels: Mapping[str, str]) -> PairResult:
+    a, b = (labels.get(name, name) for name in (result.a, result.b))
+    return replace(result, a=a, b=b, error=result.error and without_folders(result.error))
 
 
 def as_text(result: PairResult) -> str:
@@ -97,6 +134,20 @@ def with_origins(result: PairResult, origins: Mapping[str, Origins]) -> dict[str
         for pick in shown[side]:
             pick["origin"] = origins.get(name, {}).get((pick["document"], pick["text"]))
     return shown
+
+
+def stored_for_page(stored: Any, group: Sequence[str], *, private: bool) -> Any:
+    """From what a snapshot's drift/ records: the result of `with_origins`, with its `private` form."""
+    if private or not stored:
+        return stored and stored.get("private")
+
+    def shown(pick: dict[str, Any]) -> dict[str, Any]:
+        # Format 2 stored every cell.
+        origin = pick.get("origin")
+        cells = [cell for cell in origin["cells"] if is_shown(cell[0], group)] if origin else []
+        return pick | {"origin": origin and origin | {"cells": cells}}
+
+    return stored | {side: list(map(shown, stored[side])) for side in "ab"}
 
 
 def comparison_page(results: Sequence[PairResult], origins: Mapping[str, Origins], *, private: bool) -> str:

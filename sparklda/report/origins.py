@@ -1,4 +1,4 @@
-"""Where a comparison's sentences are from: the text around each, its row in the input, and its cells."""
+"""Where a comparison's sentences are from: the text around each, its row, and the cells asked for."""
 
 import operator
 from collections.abc import Mapping, Sequence
@@ -10,14 +10,18 @@ import pyarrow as pa
 
 from sparklda.analysis.compare.results import Pick
 from sparklda.rows import PICKLES, Columns, Rows, pickles, unpickled
-from sparklda.sources.records import INTERNAL, KEPT, POSITION, REASON, VERSION, first_position
+from sparklda.sources.records import KEPT, POSITION, REASON, first_position
+from sparklda.sources.tables.columns import folded
 from sparklda.sources.tables.types import as_text
 
 # By document and sentence.
 Origins = dict[tuple[str, str], dict[str, Any]]
 
-_CONTEXT_CHARACTERS, _CELL_CHARACTERS, _MOST_CELLS = 300, 200, 12
-_NOT_CELLS = ("text", "title", "language", REASON, VERSION, *INTERNAL)
+_CONTEXT_CHARACTERS, _CELL_CHARACTERS = 300, 200
+
+
+def is_shown(column: str, named: Sequence[str]) -> bool:
+    return folded(column) in ("id", "url", *map(folded, named))
 
 
 @dataclass(frozen=True)
@@ -27,13 +31,13 @@ class Input:
     records: Rows
     tables: Mapping[int, str] = field(default_factory=dict)
 
-    def origins(self, picks: Sequence[Pick]) -> Origins:
+    def origins(self, picks: Sequence[Pick], named: Sequence[str]) -> Origins:
         sentences: dict[str, set[str]] = {}
         for pick in picks:
             sentences.setdefault(pick.document, set()).add(pick.text)
 
         def trace(batch: pa.RecordBatch) -> Columns:
-            return pickles(_traced(batch.slice(row, 1), sentences) for row in range(len(batch)))
+            return pickles(_traced(batch.slice(row, 1), sentences, named) for row in range(len(batch)))
 
         picked = self.records.where("id", *sentences)
         picked = picked.where(REASON, KEPT) if REASON in picked.schema.names else picked
@@ -64,13 +68,15 @@ class Input:
         }
 
 
-def _traced(record: pa.RecordBatch, sentences: Mapping[str, set[str]]) -> tuple[int | None, Origins]:
+def _traced(
+    record: pa.RecordBatch, sentences: Mapping[str, set[str]], named: Sequence[str]
+) -> tuple[int | None, Origins]:
     id_, prose = record["id"][0].as_py(), record["text"][0].as_py()
-    names = [name for name in record.schema.names if name not in _NOT_CELLS]
+    names = [name for name in record.schema.names if is_shown(name, named)]
     cells = [
         (name, value[:_CELL_CHARACTERS]) for name in names if (value := as_text(record[name])[0].as_py())
     ]
-    origins = {(id_, text): _around(text, prose) | {"cells": cells[:_MOST_CELLS]} for text in sentences[id_]}
+    origins = {(id_, text): _around(text, prose) | {"cells": cells} for text in sentences[id_]}
     return record[POSITION][0].as_py() if POSITION in record.schema.names else None, origins
 
 

@@ -1,9 +1,6 @@
 """reports/index.html."""
 
-import re
-import shlex
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 from typing import Any
 
 from sparklda.analysis.naming.quality import crowding_words
@@ -11,43 +8,37 @@ from sparklda.analysis.study.labels import Row, text_label
 from sparklda.report.charts import paper_charts, trade_offs
 from sparklda.report.example import marked_sentences
 from sparklda.report.figures import SCORES
+from sparklda.report.renames import Renames
 from sparklda.report.rendering import chart_library, render, script_json
 from sparklda.report.views import CorpusView, ModelView
-from sparklda.store.scratch import SCRATCH
 
 _DATA = (
     b'<script type="application/json" class="corpus">%b</script><script type="application/json">%b</script>\n'
 )
 _LIBRARY = b'<script type="text/plain" id="plotly">%b</script>\n'
+# Listed, so that what is added to a topic reaches no private page unasked.
+_OF_A_TOPIC = (
+    *("topic", "topic_uid", "name", "automatic_name", "is_new", "is_hidden", "share", "words", "phrases"),
+    *("npmi", "exclusivity", "support", "is_filler", "twin"),
+)
 
 
-def render_page(corpora: Sequence[CorpusView], details: Sequence[bytes], *, private: bool) -> bytes:
+def render_page(
+    corpora: Sequence[CorpusView], details: Sequence[bytes], renames: Renames, *, private: bool
+) -> bytes:
     """`details` has each corpus's, from `script_json`."""
-    parts = [
-        _part(corpus, private) | {"title": corpus.name if len(corpora) > 1 else _title(corpus)}
-        for corpus in corpora
-    ]
+    parts = [_part(corpus, private) for corpus in corpora]
     is_wikipedia = any(corpus.facts["details"]["is_wikipedia"] for corpus in corpora)
     page = render("index.html", corpora=parts, scores=SCORES, private=private, is_wikipedia=is_wikipedia)
     # Megabytes would be copied several times on their way through a template.
     large = [
-        _DATA % (script_json(_data(corpus, private)), its)
+        _DATA % (script_json(_data(corpus, renames)), its)
         for corpus, its in zip(corpora, details, strict=True)
     ]
     if any(map(_has_charts, parts)):
         large.append(_LIBRARY % chart_library())
     body, end, rest = page.encode().rpartition(b"</body>")
     return b"".join([body, *large, end, rest])
-
-
-def _title(corpus: CorpusView) -> str:
-    """An input's name says more than a workspace's, which is often "out"."""
-    first, *others = map(PurePosixPath, corpus.facts["articles"]["inputs"])
-    if corpus.facts["details"]["is_wikipedia"]:
-        return "Wikipedia articles"
-    # `fit` stages its texts in the scratch folder.
-    is_named = not others and SCRATCH not in first.parts and re.fullmatch(r"\w[^*?\[]*", first.name)
-    return re.sub(r"(\.[a-z]\w*)+$", "", first.name) if is_named else corpus.name
 
 
 def _part(corpus: CorpusView, private: bool) -> Row:
@@ -69,12 +60,18 @@ def _has_charts(part: Row) -> bool:
     return bool(part["facts"]["details"]["span"] or part["paper_charts"] or compares)
 
 
-def _data(corpus: CorpusView, private: bool) -> Row:
-    left_out: Row = {"articles": [], **({"phrases": []} if private else {})}
+def _data(corpus: CorpusView, renames: Renames) -> Row:
+    def changed_at(model: ModelView, uid: str) -> Row:
+        changes = renames.get(model.path, {}).get(uid, {})
+        return {field: changes.get(field, {}).get("times", []) for field in ("name", "is_hidden")}
 
     def plain(model: ModelView) -> dict[str, Any]:
-        topics = [vars(topic) | left_out for topic in model.topics]
-        return {"name": model.name, "path": shlex.quote(model.path), "topics": topics}
+        topics = [
+            {key: getattr(topic, key) for key in _OF_A_TOPIC}
+            | {"changed_at": changed_at(model, topic.topic_uid)}
+            for topic in model.topics
+        ]
+        return {"name": model.name, "path": model.path, "topics": topics}
 
     articles = corpus.facts["articles"]
     return {

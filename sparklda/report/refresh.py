@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sparklda.analysis.study.labels import Row
+from sparklda.report.comparison import stored_for_page
 from sparklda.report.views import ModelView
+from sparklda.store.models import Topic
 
 _SHOWN_MOVES = 10
+_WORD_LISTS = ("words", "words_gained", "words_lost")
 _CHECKS = {
     "articles": "The number of documents",
     "tokens_an_article": "The number of words in a document",
@@ -15,10 +18,21 @@ _CHECKS = {
 }
 
 
-def refresh_view(facts: Mapping[str, Mapping[str, Any]], drift: Sequence[Row], model: ModelView) -> Row:
+def refresh_view(
+    facts: Mapping[str, Mapping[str, Any]],
+    drift: Sequence[Row],
+    model: ModelView,
+    group: Sequence[str],
+    *,
+    private: bool,
+) -> Row:
     """`facts` are by stage, and `drift` has a row for each topic of the model."""
+
+    def word_lists(row: Row, topic: Topic) -> Row:
+        return {key: [word for word in row[key] if not private or word in topic.words] for key in _WORD_LISTS}
+
     rows: list[Row] = [
-        row | {"name": topic.name, "change": row["share"] - row["previous_share"]}
+        row | word_lists(row, topic) | {"name": topic.name, "change": row["share"] - row["previous_share"]}
         for row, topic in zip(drift, model.topics, strict=True)
         if row["is_new"] or not topic.is_hidden
     ]
@@ -33,12 +47,20 @@ def refresh_view(facts: Mapping[str, Mapping[str, Any]], drift: Sequence[Row], m
             **facts["details"]["retired"].get(row["previous_topic_uid"], unknown),
         }
 
+    def overridden(check: Row) -> Row:
+        has_words = private and check["name"] == "surging_words"
+        return {
+            "name": _CHECKS.get(check["name"], check["name"]),
+            "found": "left out of a private page" if has_words else check["found"],
+        }
+
     failed = [check for check in facts.get("accepted", {}).get("checks", []) if not check["passed"]]
     return {
         **facts["drift"],
+        "comparison": stored_for_page(facts["drift"]["comparison"], group, private=private),
         "model": model.name,
         "documents": facts["details"]["changed"],
-        "overridden": [check | {"name": _CHECKS.get(check["name"], check["name"])} for check in failed],
+        "overridden": list(map(overridden, failed)),
         "new": new,
         "retired": list(map(retired, new)),
         "grew": [row for row in kept if row["change"] > 0][:_SHOWN_MOVES],

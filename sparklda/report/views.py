@@ -10,9 +10,12 @@ from sparklda.store.models import Topic
 
 @dataclass(frozen=True)
 class ModelView:
+    """`path` is from the folder that holds reports/. The topics `named` have names of the user's."""
+
     name: str
     path: str
     topics: Sequence[Topic]
+    named: Sequence[int]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +23,7 @@ class CorpusView:
     """One workspace. `facts` has those of each finished stage, and `study` the rows of a study's tables."""
 
     name: str
+    title: str
     details_key: str
     facts: Mapping[str, Mapping[str, Any]]
     models: Sequence[ModelView]

@@ -11,8 +11,6 @@ from sparklda.config import CompareConfig
 from sparklda.files.folder import Folder
 from sparklda.store.workspace import Stage, Workspace
 
-PAGE = "comparison/index.html"
-
 
 def write_comparison(
     workspace: Workspace, tables: Mapping[str, Sequence[dict[str, Any]]], page: str, config: CompareConfig

@@ -36,7 +36,7 @@ def compared(cli, rows, tmp_path):
 
 
 def test_a_sentence_is_traced_to_its_row_and_context(browser, compared, rows):
-    browser.open(compared("--by", "team", "sea", "music"))
+    browser.open(compared("--by", "team", "sea", "music", "--group", "note"))
     places = browser.texts(".picks summary")
     assert len(places) >= 4
     browser.run("for (const each of document.querySelectorAll('details')) each.open = true")
@@ -68,9 +68,3 @@ def test_chance_looks_different_and_the_update_labels_have_a_key(browser, compar
     assert (
         {"emerging", "perishing"} <= set(browser.texts("[data-label=Trend]")) <= set(browser.texts(".key dt"))
     )
-
-
-def test_a_private_comparison_has_words_but_no_sentences(compared):
-    html = compared("--by", "team", "sea", "music", "--private").read_text("utf-8")
-    assert "harbour" in html or "anchor" in html
-    assert " is with the " not in html

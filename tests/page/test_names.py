@@ -1,7 +1,9 @@
 """Names, themes and marks, between the page and the model."""
 
 import json
+import shlex
 import shutil
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -62,3 +64,48 @@ def test_filler_twins_and_quality_are_shown(cli, browser, copy):
         f"{name} {topic[key]:.2f}"
         for name, key in (("Coherence", "npmi"), ("Exclusivity", "exclusivity"), ("Support", "support"))
     ]
+
+
+def rename(browser, name):
+    box = browser.shown(".editor input")[0]
+    box.clear()
+    box.send_keys(name, Keys.ENTER)
+
+
+def test_two_tabs_keep_each_others_edits_and_discard_asks_first(browser, page):
+    first = browser.open(page, "topic=1").driver.current_window_handle
+    browser.driver.switch_to.new_window("tab")
+    rename(browser.open(page, "topic=2"), "Second")
+    browser.open(page, "topic=1").click("#hide")
+    browser.driver.close()
+    browser.driver.switch_to.window(first)
+    browser.wait_for(lambda: browser.text("#hide") == "Show again")
+    rename(browser, "First")
+    browser.open(page).click("#discard")
+    browser.open(page).click(".edits summary")
+    assert [text.partition("→ ")[2] for text in browser.texts(".edits li")] == [
+        "First (hidden) Undo",
+        "Second Undo",
+    ]
+    for button in ("#discard", "#discard-all"):
+        browser.click(button)
+    assert browser.open(page).shown(".edits") == []
+
+
+def test_an_edit_ends_when_it_is_applied_and_a_later_one_stays(cli, browser, copy, page, tmp_path):
+    copied, model = copy / "reports/index.html", copy / "models/default"
+    automatic = browser.open(copied, "topic=1").text("h1")
+    rename(browser, "Applied")
+    rename(browser.open(copied, "topic=2"), "Saved")
+    assert shlex.split(browser.text(".edits code"))[2] == str(model)
+    (tmp_path / "names.csv").write_text(
+        unquote(browser.shown("[download]")[0].get_attribute("href").partition(",")[2]), "utf-8"
+    )
+    rename(browser, "Later")
+    assert browser.open(page).shown(".edits") == []
+    cli("name", model, "--file", tmp_path / "names.csv")
+    cli("name", model, "1=")
+    assert browser.open(copied, "topic=1").text("h1") == automatic
+    assert browser.open(copied, "topic=2").text("h1") == "Later"
+    cli("name", model, "2=By command")
+    assert (browser.open(copied, "topic=2").text("h1"), browser.shown(".edits")) == ("By command", [])

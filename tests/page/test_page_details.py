@@ -65,10 +65,15 @@ def test_dates_and_categories_are_told_from_other_columns():
         "team": lambda row: "abcdefg"[row % 7] if row else "once",
         "stars": lambda row: row % 5 + 1,
         "customer": lambda row: f"person {row // 2}",
+        "mail": lambda row: f"person{row % 20}@mail.example",
+        "phone": lambda row: f"+44 20 7946 00{row % 4}0",
+        "retweet_count": lambda row: row % 3,
+        "reason": lambda row: f"reason {row % 9}" if row < 120 else None,
         "source": lambda row: "web",
         "reply": lambda row: "We are sorry to hear that. " * 4 + "ab"[row % 2],
     }
     texts = {name: [cell(row) and str(cell(row)) for row in range(300)] for name, cell in cells.items()}
     chosen = choose_columns({name: pa.chunked_array([column]) for name, column in texts.items()})
     assert chosen.dates == ["opened", "created_utc", "year", "closed"]
-    assert list(chosen.categories.items()) == [("stars", list("12345")), ("team", list("abcdefg"))]
+    assert list(chosen.categories) == ["stars", "team", "reason"]
+    assert (chosen.categories["stars"], chosen.categories["team"]) == (list("12345"), list("abcdefg"))

@@ -16,9 +16,10 @@ from sparklda import schemas
 from sparklda.analysis.compare import contrast, in_memory
 from sparklda.analysis.compare.counts import SideCounts, count_side
 from sparklda.analysis.compare.languages import check_languages, text_sample
-from sparklda.analysis.compare.results import Comparison, PairResult, Pick
+from sparklda.analysis.compare.results import Comparison, PairResult, Pick, Side
 from sparklda.analysis.compare.sentences import Sentence, prepare_document
 from sparklda.analysis.compare.weights import Weights, word_weights
+from sparklda.analysis.disclosure import LEAST_DOCUMENTS, Uses, common_items, copy_keys
 from sparklda.config import CompareConfig
 from sparklda.rows import Columns, NewScratch, Rows, no_scratch, unpickled
 from sparklda.runners.embedded.runner import EmbeddedRunner
@@ -74,7 +75,23 @@ def compare_rows(
     comparison = in_memory.compare_counts(counts[0], counts[1], summarize, config)
     has_topics = config.update_view and comparison.verdict.outcome != "identical"
     topics = in_memory.update_view(_in_memory(sides[0]), _in_memory(sides[1]), config) if has_topics else ()
-    return replace(comparison, topics=topics, warnings=warnings)
+    side_a, side_b = map(_with_sayable, (comparison.a, comparison.b), sides)
+    return replace(comparison, a=side_a, b=side_b, topics=topics, warnings=warnings)
+
+
+def _with_sayable(side: Side, prepared: Rows) -> Side:
+    places = {each.word: place for place, each in enumerate(side.words) if each.documents >= LEAST_DOCUMENTS}
+
+    def uses(batch: pa.RecordBatch) -> Uses:
+        found = [
+            (places[word], " ".join(each.text for each in document))
+            for document in _documents(batch)
+            for word in places.keys() & {word for each in document for word in each.spellings}
+        ]
+        return [place for place, _ in found], copy_keys(text for _, text in found)
+
+    common = common_items(prepared.select("documents"), uses) if places else set()
+    return replace(side, sayable=frozenset(side.words[place].word for place in common))
 
 
 def with_titles(names: Sequence[str], comparison: Comparison, articles: Sequence[Rows]) -> PairResult:

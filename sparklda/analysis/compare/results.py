@@ -1,4 +1,4 @@
-"""What a comparison returns. All of it is plain values: `dataclasses.asdict` makes it ready for JSON."""
+"""What a comparison returns. All of it is plain values."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -34,10 +34,13 @@ class DistinctiveWord:
 
 @dataclass(frozen=True)
 class Side:
+    """`sayable` are those of its words that a private comparison may show."""
+
     n_documents: int
     n_sentences: int
     picks: tuple[Pick, ...]
     words: tuple[DistinctiveWord, ...]
+    sayable: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class TopicUpdate:
     words: tuple[str, ...]
     share_a: float  # Of the terms of A.
     share_b: float
+    sayable: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from sparklda.analysis.compare.counts import commonest_spellings, count_spelling
 from sparklda.analysis.compare.matrices import topic_count, vocabulary_of
 from sparklda.analysis.compare.results import TopicUpdate, Trend
 from sparklda.analysis.compare.sentences import Sentence
+from sparklda.analysis.disclosure import LEAST_DOCUMENTS, LEAST_SHARE
 from sparklda.config.compare import CompareConfig
 from sparklda.lda.documents import Documents
 from sparklda.lda.sampling.gibbs import GibbsSampler
@@ -48,11 +49,19 @@ def topic_updates(
     shares_a, shares_b = _shares(rows_a, topic_counts), _shares(rows_b, topic_counts)
     spelling = commonest_spellings(count_spellings(chain(*a, *b)))
     words = [spelling[term] for term in vocabulary]
-    updates = [
-        TopicUpdate(trend_of(share_a, share_b), _top_words(counts, words), share_a, share_b)
-        for counts, share_a, share_b in zip(sampler.word_topic.T, shares_a, shares_b, strict=True)
-        if counts.any()
-    ]
+    term_of = dict(zip(words, vocabulary, strict=True))
+
+    def update(topic: int, top: tuple[str, ...]) -> TopicUpdate:
+        # Rows are distinct, so copies count once.
+        its = [row for row in rows if are_whole and topic_counts[row][topic] >= LEAST_SHARE * len(row)]
+        sayable = frozenset(
+            word for word in top if sum(term_of[word] in row for row in its) >= LEAST_DOCUMENTS
+        )
+        share_a, share_b = shares_a[topic], shares_b[topic]
+        return TopicUpdate(trend_of(share_a, share_b), top, share_a, share_b, sayable)
+
+    by_topic = enumerate(sampler.word_topic.T)
+    updates = [update(topic, _top_words(counts, words)) for topic, counts in by_topic if counts.any()]
     return tuple(sorted(updates, key=lambda topic: topic.share_a / (topic.share_a + topic.share_b)))
 
 

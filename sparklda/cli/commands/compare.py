@@ -2,7 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache, partial
 
@@ -12,6 +12,7 @@ from sparklda.errors import ConfigError, InputError
 from sparklda.files.folder import Folder
 from sparklda.files.temporary import temporary_folder
 from sparklda.pipeline.compare import (
+    DocumentSet,
     Source,
     compare_groups,
     compare_sets,
@@ -20,17 +21,19 @@ from sparklda.pipeline.compare import (
     trace_inputs,
 )
 from sparklda.pipeline.compare_pairs import compare_many_groups, compare_many_inputs, read_pairs
+from sparklda.pipeline.report import keep_choices, withdraw_pages
 from sparklda.progress import log
-from sparklda.report.comparison import as_json, as_text, picks_by_set
+from sparklda.report.comparison import as_json, as_private, as_text, labelled, labels_of_paths, picks_by_set
 from sparklda.report.origins import Origins
 from sparklda.rows import NewScratch, no_scratch
 from sparklda.runners.session import Session
-from sparklda.stages.comparison import PAGE
+from sparklda.sources.tables.columns import find_column
+from sparklda.store.privacy import COMPARISON_PAGE, is_private
 
 SECTIONS = (CompareConfig, InputConfig, ReportConfig)
 
 # Finds where the sentences picked from each set are from.
-Trace = Callable[[dict[str, list[Pick]]], dict[str, Origins]]
+Trace = Callable[[dict[str, list[Pick]], Sequence[str]], dict[str, Origins]]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -57,18 +60,26 @@ def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]
         def can_be_reached() -> bool:
             return bool(arguments.out) or session.runner().is_one_machine
 
-        results, trace = _compare(
+        results, trace, is_of_private = _compare(
             arguments, config, session, lambda: out.scratch() if can_be_reached() else no_scratch()
         )
         if all(result.error for result in results):
             raise InputError(f"no pair could be compared; the first: {results[0].error}")
         for result in results:
             _warn(result)
+        asked = config.report.private
+        keep_choices(out, ReportConfig(private=(is_of_private or None) if asked is None else asked))
+        private = is_private(root)
+        labels = {} if arguments.by else labels_of_paths(results, private=private)
         if arguments.out:
-            private = bool(config.report.private)
-            origins = {} if private else trace(picks_by_set(results))
-            store_results(out, results, origins, config.compare, private=private)
-            log.info("the page is %s", (out / PAGE).path)
+            named = [*filter(None, [arguments.by]), *(config.report.columns or ())]
+            origins = {} if private else trace(picks_by_set(results), named)
+            store_results(out, results, origins, config.compare, labels, private=private)
+            if private:
+                withdraw_pages(out)
+            log.info("the %spage is %s", "private " * private, (out / COMPARISON_PAGE).path)
+        elif asked:
+            results = [labelled(as_private(result), labels) for result in results]
     if arguments.json:
         yield "\n".join(json.dumps(as_json(result)) for result in results)
     else:
@@ -77,7 +88,8 @@ def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]
 
 def _compare(
     arguments: Namespace, config: Config, session: Session, scratch: NewScratch
-) -> tuple[list[PairResult], Trace]:
+) -> tuple[list[PairResult], Trace, bool]:
+    """The last says whether a set is a private workspace."""
     by, table = arguments.by, arguments.pairs
     pairs = (
         read_pairs(table, config.input.encoding, session, scratch)
@@ -87,18 +99,35 @@ def _compare(
     names = arguments.inputs[:1] if by else dict.fromkeys(name for pair in pairs for name in pair)
     sources = {name: Source.named(name, config.input, session) for name in names}
     runner = session.runner([file for source in sources.values() for file in source.files])
+    private = any(source.is_private for source in sources.values())
     if by:
         source = sources[arguments.inputs[0]]
         documents = source.read(runner, scratch, by)
+        _require_columns([documents], config.report)
         trace = partial(trace_groups, source, documents)
         if table:
-            return compare_many_groups(pairs, documents, config.compare), trace
-        return [compare_groups(pairs[0], by, documents, config.compare, scratch)], trace
+            return compare_many_groups(pairs, documents, config.compare), trace, private
+        return [compare_groups(pairs[0], by, documents, config.compare, scratch)], trace, private
     if table:
-        return compare_many_inputs(pairs, sources, runner, config.compare), partial(trace_inputs, sources, {})
+        return (
+            compare_many_inputs(pairs, sources, runner, config.compare),
+            partial(trace_inputs, sources, {}),
+            private,
+        )
     sets = {name: source.read(runner, scratch) for name, source in sources.items()}
+    _require_columns(list(sets.values()), config.report)
     a, b = (sets[name] for name in pairs[0])
-    return [compare_sets(pairs[0], a, b, config.compare, scratch)], partial(trace_inputs, sources, sets)
+    return (
+        [compare_sets(pairs[0], a, b, config.compare, scratch)],
+        partial(trace_inputs, sources, sets),
+        private,
+    )
+
+
+def _require_columns(sets: Sequence[DocumentSet], config: ReportConfig) -> None:
+    present = {name: None for each in sets if each.records for name in each.records.schema.names}
+    for column in config.columns or ():
+        find_column(list(present), column, "--group")
 
 
 def _warn(result: PairResult) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from sparklda.analysis.study.answers import answers, by_setting, compared_topic_counts
 from sparklda.cli.commands import add_inputs, train
-from sparklda.config import Config
+from sparklda.config import Config, ReportConfig
 from sparklda.config.study import StudiedCorpus
 from sparklda.errors import SparkldaError
-from sparklda.pipeline.report import PAGE, update_reports
+from sparklda.pipeline.report import PAGE, keep_choices, update_reports
 from sparklda.pipeline.study import run_study
 from sparklda.report import terminal
 from sparklda.runners.machine import usable_cores
@@ -36,6 +36,7 @@ def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]
         yield from _dry_run(root, corpora, files, root.runner.cores if is_submitted() else usable_cores())
         return
     with root:
+        keep_choices(root, ReportConfig(private=config.report.private))
         failures = run_study(root, corpora, files, mixtures=arguments.mixtures)
         rows = update_reports(root, config.report)
     if chosen := answers(by_setting(rows)):

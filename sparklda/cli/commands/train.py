@@ -18,7 +18,7 @@ from sparklda.files.folder import Folder
 from sparklda.pipeline.carried import config_from
 from sparklda.pipeline.described import read_described
 from sparklda.pipeline.ingest import ingest
-from sparklda.pipeline.report import PAGE, update_reports
+from sparklda.pipeline.report import PAGE, keep_choices, update_reports
 from sparklda.pipeline.steering import require_steerable
 from sparklda.pipeline.train import train
 from sparklda.report import terminal
@@ -63,6 +63,7 @@ def train_and_show(
     models = []
     with session.workspace(root, files, [configs[0].model.engine]) as workspace:
         articles = ingest(workspace, files, configs[0].input)
+        keep_choices(workspace, configs[0].report)
         for config in configs:
             if config.model.engine != configs[0].model.engine:
                 workspace.runner = session.runner(files, [config.model.engine])

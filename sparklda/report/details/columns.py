@@ -1,7 +1,7 @@
 """Which of the user's columns is a date, and which are categories, judged on the sample."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +11,15 @@ import pyarrow.compute as pc
 from sparklda import schemas
 from sparklda.analysis.trends.column_survey import ANY_DATE, NUMBER, NUMBERED_DATE, Survey
 from sparklda.sources.records import INTERNAL
+from sparklda.sources.tables.columns import folded
 
 _MOST_TRIED, _CELLS_TRIED = 40, 200
-_MOST_CATEGORIES, _MOST_GROUPS = 3, 40
+_MOST_CATEGORIES, _MOST_GROUPS, _MOST_NAMED_GROUPS = 4, 40, 200
+# Numbers are counts or measures if they have more values than a rating, or one value nearly always.
+_MOST_GRADES, _NEARLY_ALL = 11, 0.9
+_COUNT_NAME = re.compile(r"count|^n(um)?[_ ]|likes|votes|retweets|replies|confidence", re.IGNORECASE)
+# An e-mail address, or the many digits of a telephone, a card or an account.
+_OF_A_PERSON = r"\S@\S+\.\S|^\+?(\d[ ().-]{0,2}){9,}$"
 _LEAST_IN_GROUP, _LEAST_GROUPED = 3, 0.8
 _DATE_NAME = re.compile("date|time|creat|publish|day", re.IGNORECASE)
 _DATES, _NUMBERED_DATES, _YEARS = range(3)
@@ -27,33 +33,50 @@ class Chosen:
     categories: dict[str, list[str]]
 
 
-def plain_columns(articles: pa.Schema) -> list[str]:
-    """The user's own, without lists and the like."""
+def groupable_columns(articles: pa.Schema) -> list[str]:
+    """The user's own and the language, without lists and the like."""
     return [
         field.name
         for field in articles
-        if field.name not in (*schemas.ARTICLES.names, *INTERNAL)
+        if field.name not in ("id", "title", "text", "url", *INTERNAL)
         and not (
             pa.types.is_nested(field.type) or pa.types.is_null(field.type) or "binary" in str(field.type)
         )
-    ][:_MOST_TRIED]
+    ]
 
 
-def choose_columns(cells: Mapping[str, pa.ChunkedArray]) -> Chosen:
+def plain_columns(articles: pa.Schema) -> list[str]:
+    """Those among which the page chooses by itself."""
+    return [name for name in groupable_columns(articles) if name not in schemas.ARTICLES.names][:_MOST_TRIED]
+
+
+def present_columns(articles: pa.Schema, named: Sequence[str]) -> list[str]:
+    """As the table spells them. A later input may lack one that was named for an earlier."""
+    spelled = {folded(name): name for name in groupable_columns(articles)}
+    return [spelled[folded(name)] for name in named if folded(name) in spelled]
+
+
+def choose_columns(cells: Mapping[str, pa.ChunkedArray], named: Sequence[str] | None = None) -> Chosen:
+    """With `named`, those columns and no others are the categories, and a date among them comes first."""
     filled = {name: column.drop_null().combine_chunks() for name, column in cells.items()}
     varied = {name: column for name, column in filled.items() if len(column.unique()) > 1}
     kinds = {name: kind for name, column in varied.items() if (kind := _date_kind(name, column)) is not None}
-    groups = {name: _groups(column) for name, column in varied.items() if name not in kinds}
 
     def is_sparse(name: str) -> bool:
         return 2 * len(filled[name]) < len(cells[name])
 
+    dates = sorted(kinds, key=lambda name: (name not in (named or ()), is_sparse(name), kinds[name]))
+    if named is not None:
+        commonest = {name: _commonest(filled[name], _MOST_NAMED_GROUPS)["values"] for name in named}
+        return Chosen(dates, {name: sorted(values.to_pylist()) for name, values in commonest.items()})
+    groups = {name: _groups(name, column) for name, column in varied.items() if name not in kinds}
+
+    def is_rare(name: str) -> bool:
+        return 10 * len(filled[name]) < len(cells[name])
+
     # A column with few values makes the plainest contrast.
-    categories = sorted(filter(groups.get, groups), key=lambda name: (is_sparse(name), len(groups[name])))
-    return Chosen(
-        sorted(kinds, key=lambda name: (is_sparse(name), kinds[name])),
-        {name: groups[name] for name in categories[:_MOST_CATEGORIES]},
-    )
+    categories = sorted(filter(groups.get, groups), key=lambda name: (is_rare(name), len(groups[name])))
+    return Chosen(dates, {name: groups[name] for name in categories[:_MOST_CATEGORIES]})
 
 
 def _date_kind(name: str, cells: pa.Array) -> int | None:
@@ -69,14 +92,23 @@ def _date_kind(name: str, cells: pa.Array) -> int | None:
     return _NUMBERED_DATES if numbers[0] > 1e7 and _DATE_NAME.search(name) else None
 
 
-def _groups(cells: pa.Array) -> list[str]:
-    """The commonest values, if they hold most of the documents."""
+def _commonest(cells: pa.Array, most: int) -> pa.Table:
     counted = pa.Table.from_struct_array(cells.value_counts())
-    commonest = counted.sort_by([("counts", "descending"), ("values", "ascending")])[:_MOST_GROUPS]
-    groups = commonest.filter(pc.greater_equal(commonest["counts"], _LEAST_IN_GROUP))
-    if len(groups) < 2 or pc.sum(groups["counts"]).as_py() < _LEAST_GROUPED * len(cells):
+    commonest = counted.sort_by([("counts", "descending"), ("values", "ascending")])[:most]
+    return commonest.filter(pc.greater_equal(commonest["counts"], _LEAST_IN_GROUP))
+
+
+def _groups(name: str, cells: pa.Array) -> list[str]:
+    """The commonest values, if they hold most of the documents and are labels."""
+    groups = _commonest(cells, _MOST_GROUPS)
+    values, counts = groups["values"], groups["counts"].to_numpy()
+    if len(groups) < 2 or counts.sum() < _LEAST_GROUPED * len(cells):
+        return []
+    if pc.all(pc.match_substring_regex(values, r"^-?[\d.]+$")).as_py() and (
+        len(cells.unique()) > _MOST_GRADES or counts[0] > _NEARLY_ALL * len(cells) or _COUNT_NAME.search(name)
+    ):
         return []
     # A longer value was cut in the sample, and is prose rather than a label.
-    return (
-        [] if pc.max(pc.utf8_length(groups["values"])).as_py() > 80 else sorted(groups["values"].to_pylist())
-    )
+    is_prose = pc.max(pc.utf8_length(values)).as_py() > 80
+    is_personal = pc.any(pc.match_substring_regex(values, _OF_A_PERSON)).as_py()
+    return [] if is_prose or is_personal else sorted(values.to_pylist())

@@ -1,23 +1,27 @@
 """All the details of one workspace, within the room that a page has for them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from sparklda import schemas
+from sparklda.analysis.disclosure import sayable_texts, without_small_groups
 from sparklda.analysis.subjects import topic_tree
 from sparklda.analysis.trends.axis import Axis
 from sparklda.errors import InputError
 from sparklda.report.credit import are_from_wikipedia
 from sparklda.report.details.breakdowns import breakdowns, time_axis
-from sparklda.report.details.columns import choose_columns, plain_columns
+from sparklda.report.details.columns import choose_columns, plain_columns, present_columns
 from sparklda.report.details.documents import Sample, draw_sample, main_topics
 from sparklda.report.details.top_entries import per_mille
 from sparklda.report.details.words import word_details
 from sparklda.rows import Rows
-from sparklda.store.models import STORED_TOP_ARTICLES, StoredModel
+from sparklda.store.models import STORED_TOP_ARTICLES, STORED_TOP_WORDS, StoredModel
+from sparklda.store.text_rules import language_of
 from sparklda.store.workspace import Workspace
 
 # Among all the corpora and models of a page, which then stays under 15 MB.
@@ -35,33 +39,37 @@ class Source:
 
 
 def gather(
-    workspace: Workspace, sources: Sequence[Source], *, n_corpora: int, private: bool
+    workspace: Workspace, sources: Sequence[Source], *, n_corpora: int, private: bool, group: Sequence[str]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The details, and a few facts about them."""
     articles, n_articles = workspace.read("articles"), workspace.require("articles").facts["articles"]
     tops = _top_documents(sources, _TOP_DOCUMENTS // n_corpora)
     top_ids = pa.array(sorted({each["id"] for top in tops for topic in top for each in topic}), pa.string())
-    sample = draw_sample(
-        articles, n_articles, top_ids, plain_columns(articles.schema), _TEXT_BYTES // n_corpora
-    )
-    axes, undated = _axes(articles, sample)
-    span = next(([axis.names[0], axis.names[-1]] for axis in axes.values() if axis.kind == "time"), None)
-    title_bytes = _TITLE_BYTES - _CHART_BYTES * (bool(span) or len(sources) > 1)
+    named = present_columns(articles.schema, group)
+    tried = list(dict.fromkeys([*named, *plain_columns(articles.schema)]))
+    sample = draw_sample(articles, n_articles, top_ids, tried, _TEXT_BYTES // n_corpora)
+    axes, undated = _axes(articles, sample, named, only_named=private or bool(group))
+    has_time = any(axis.kind == "time" for axis in axes.values())
+    title_bytes = _TITLE_BYTES - _CHART_BYTES * (has_time or len(sources) > 1)
     sample = sample.fitted(_TEXT_BYTES // n_corpora, title_bytes // n_corpora, len(sources), list(axes))
     rows = {id_: row for row, id_ in enumerate(sample.with_text["id"].to_pylist())}
 
-    models = []
+    models, sayable = [], {}
     for source, top in zip(sources, tops, strict=True):
-        model = _from_probabilities(source.stored, _COMMON_WORDS // n_corpora // len(sources), private)
+        texts = _sayable(workspace, source) if private else None
+        model = _from_probabilities(source.stored, _COMMON_WORDS // n_corpora // len(sources), texts)
+        sayable[model["name"]] = texts
         if source.mixtures and axes:
-            model["breakdowns"] = breakdowns(articles, source.mixtures, axes)
+            counted = without_small_groups(articles, source.mixtures, axes) if private else articles
+            model["breakdowns"] = breakdowns(counted, source.mixtures, axes)
         if source.mixtures and not private:
             model["mixtures"] = main_topics(source.mixtures, sample)
             model["top"] = [_placed(topic, rows) for topic in top]
         models.append(model)
+    periods = [each["values"] for model in models for each in model.get("breakdowns", []) if each["is_time"]]
     facts = {
-        "span": span,
-        # The reason may quote a cell.
+        "span": [periods[0][0], periods[0][-1]] if periods else None,
+        "sayable": sayable,
         "undated": None if private else undated,
         "is_wikipedia": are_from_wikipedia(sample.with_text["url"].to_pylist()),
     }
@@ -88,20 +96,33 @@ def _placed(documents: Sequence[dict[str, Any]], rows: dict[str, int]) -> list[t
     )
 
 
-def _axes(articles: Rows, sample: Sample) -> tuple[dict[str, Axis], str | None]:
-    """By column, and why there is no time among them although a column looks like dates."""
-    chosen = choose_columns({name: sample.cells(name) for name in sample.own_columns})
+def _sayable(workspace: Workspace, source: Source) -> list[list[str]]:
+    topics = source.stored.topics(STORED_TOP_WORDS)
+    if source.mixtures is None:
+        return [[] for _ in topics]
+    texts = [[topic.automatic_name, *topic.phrases, *topic.words] for topic in topics]
+    words = workspace.read("sentences", schemas.SENTENCES, ["id", "words"])
+    return sayable_texts(words, source.mixtures, texts, language_of(workspace))
+
+
+def _axes(
+    articles: Rows, sample: Sample, named: Sequence[str], *, only_named: bool
+) -> tuple[dict[str, Axis], str | None]:
+    """By column; and one that looks like dates and cannot be read, if there is no time among them."""
+    cells = {name: sample.cells(name) for name in sample.own_columns}
+    chosen = choose_columns(cells, named if only_named else None)
     categories = {name: Axis("category", groups) for name, groups in chosen.categories.items()}
-    reason = None
     for name in chosen.dates[:3]:
-        try:
-            return {name: time_axis(articles, name)} | categories, None
-        except InputError as error:
-            reason = reason or str(error)
-    return categories, reason
+        # Its reason may quote a cell, of a column that the page then does not use.
+        with suppress(InputError):
+            time = {name: time_axis(articles, name)}
+            return time | {column: axis for column, axis in categories.items() if column != name}, None
+    return categories, next(iter(chosen.dates), None)
 
 
-def _from_probabilities(stored: StoredModel, n_common: int, private: bool) -> dict[str, Any]:
+def _from_probabilities(
+    stored: StoredModel, n_common: int, sayable: list[list[str]] | None
+) -> dict[str, Any]:
     model, words = stored.model, stored.tables["vocabulary"]["word"]
     shares = (model.tokens / model.tokens.sum()).astype(np.float32)
     alike = topic_tree.similarity(model.probabilities)
@@ -111,5 +132,5 @@ def _from_probabilities(stored: StoredModel, n_common: int, private: bool) -> di
         "families": families,
         "heights": heights,
         "neighbours": topic_tree.neighbours(alike),
-        "vocabulary": word_details(words, model.probabilities, shares, n_common, private=private),
+        "vocabulary": word_details(words, model.probabilities, shares, n_common, sayable),
     }

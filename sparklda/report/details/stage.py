@@ -15,28 +15,31 @@ from sparklda.store.workspace import Stage, Workspace
 DETAILS = "reports/_details"
 
 # Raise it when the scripts need other details. As a setting, unlike a stage's version, it outdates the table.
-_LAYOUT = 2
+_LAYOUT = 3
 _FILE = "details.json"
 _MOST_MODELS, _MOST_TOPICS = 6, 2000
 
 
-def ensure_details(workspace: Workspace, names: Sequence[str], *, n_corpora: int, private: bool) -> Manifest:
+def ensure_details(
+    workspace: Workspace, names: Sequence[str], *, n_corpora: int, private: bool, group: Sequence[str]
+) -> Manifest:
     """For the first few of the named models."""
     articles, drift = workspace.require("articles"), workspace.manifest("drift")
     chosen = _chosen(workspace, names, articles)
 
     def build(staged: Folder) -> dict[str, Any]:
         sources = [_source(workspace, model, has_documents=bool(top)) for model, top in chosen]
-        details, facts = gather(workspace, sources, n_corpora=n_corpora, private=private)
+        details, facts = gather(workspace, sources, n_corpora=n_corpora, private=private, group=group)
         staged.files.write((staged / _FILE).path, script_json(details))
         if drift:
             earlier = workspace.root.parent / drift.facts["since"]
-            facts["retired"] = retired_topics(workspace, earlier, drift)
+            facts["retired"] = {} if private else retired_topics(workspace, earlier, drift)
             facts["changed"] = {} if private else changed_documents(workspace, earlier)
         return facts
 
-    inputs = filter(None, [articles, drift, *(manifest for pair in chosen for manifest in pair)])
-    settings = {"layout": _LAYOUT, "corpora": n_corpora, "private": private}
+    described = [workspace.manifest(f"{model.name}/descriptions") for model, _ in chosen if private]
+    inputs = filter(None, [articles, drift, *described, *(manifest for pair in chosen for manifest in pair)])
+    settings = {"layout": _LAYOUT, "corpora": n_corpora, "private": private, "group": list(group)}
     stage = Stage(DETAILS, "gathering what the page shows", 1, settings, list(inputs))
     return workspace.finished(stage) or workspace.ensure(stage, build)
 

@@ -1,5 +1,6 @@
 """The part of a model's table of topics by words that the page needs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,16 +17,26 @@ _TOPICS_A_WORD, _LEAST_SHARE = 6, 0.03
 
 
 def word_details(
-    words: pa.ChunkedArray, probabilities: np.ndarray, shares: np.ndarray, n_common: int, *, private: bool
+    words: pa.ChunkedArray,
+    probabilities: np.ndarray,
+    shares: np.ndarray,
+    n_common: int,
+    sayable: Sequence[Sequence[str]] | None,
 ) -> dict[str, Any]:
-    """The commonest words, and any that a slider can show. Rare ones may be names, so `private` has none."""
+    """The commonest words, and any that a slider can show; or on a private page, the `sayable` ones."""
     overall = shares @ probabilities
-    if private:
-        sliders, n_common = list(np.sort(top_word_ids(probabilities, STORED_TOP_WORDS))), 0
+    if sayable is not None:
+        tops = np.sort(top_word_ids(probabilities, STORED_TOP_WORDS))
+        sliders = [
+            ids[np.isin(words.take(ids).to_pylist(), its)] for ids, its in zip(tops, sayable, strict=True)
+        ]
+        n_common = 0
     else:
         sliders = [slider_words(row, overall) for row in probabilities]
     kept = np.unique(np.concatenate([np.arange(min(n_common, len(words))), *sliders]))
     uses = probabilities.take(kept, axis=1).T * shares / overall[kept, None]
+    for topic, ids in enumerate(sliders if sayable is not None else []):
+        uses[~np.isin(kept, ids), topic] = 0
     return {
         "size": len(words),
         "shown": _SHOWN_WORDS,

@@ -4,7 +4,7 @@ import { focusOn } from "./dom.js";
 import { prepareForPrinting } from "./printing.js";
 import { linkTo, route } from "./routes.js";
 import { markTypicalWords } from "./typical.js";
-import { redraw, refit, shownPane } from "./views.js";
+import { hasUnstoredEdits, readEdits, redraw, refit, shownPane } from "./views.js";
 
 const searchBox = document.getElementById("search");
 const scrolledTo = new Map();
@@ -65,6 +65,8 @@ addEventListener("resize", () => {
   if (innerWidth !== shownWidth) refit();
   shownWidth = innerWidth;
 });
+addEventListener("storage", readEdits);
+addEventListener("beforeunload", (event) => hasUnstoredEdits() && event.preventDefault());
 addEventListener("toggle", () => drawCharts(), true);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refit);
 prepareForPrinting(refit);

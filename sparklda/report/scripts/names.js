@@ -2,34 +2,72 @@ import { largestFirst, totalShare } from "./numbers.js";
 
 // A spreadsheet would run such a cell as a formula. `sparklda name --file` takes the apostrophe off again.
 const FORMULA = /^'*[=+\-@\t\r]/;
+const FIELDS = ["name", "is_hidden"];
 
-/** Topics' names and hidden flags, with the reader's edits, which the browser keeps. */
+/**
+ * Topics' names and hidden flags, with the reader's edits, which the browser keeps for this file.
+ * Each edit is an item of its own, so that two tabs cannot overwrite each other's.
+ */
 export class Names {
   constructor(model) {
     this.model = model;
-    this.key = `sparklda ${model.path}`;
-    this.edits = withStorage((storage) => JSON.parse(storage.getItem(this.key))) ?? {};
+    this.prefix = `sparklda ${JSON.stringify([location.pathname, model.path])} `;
+    this.edits = new Map();
+    this.isStored = true;
+    this.read();
+    for (const topic of model.topics) {
+      for (const field of FIELDS) this.settle(topic, field);
+    }
   }
 
-  /** An edit lapses once the model's own name changes, so that it cannot mask a later `sparklda name`. */
+  read() {
+    this.withStorage((storage) => {
+      const keys = Object.keys(storage).filter((key) => key.startsWith(this.prefix));
+      this.edits = new Map(keys.map((key) => [key.slice(this.prefix.length), JSON.parse(storage[key])]));
+    });
+  }
+
+  /** An edit is past once the model has changed after it, unless only to take an earlier edit of the reader's. */
+  settle(topic, field) {
+    const edit = this.edits.get(editKey(topic, field));
+    const since = topic.changed_at[field].filter((time) => time > edit?.at);
+    if (!since.length) return;
+    const isAhead = since.length === 1 && topic[field] !== edit.value && edit.earlier.includes(topic[field]);
+    this.keep(editKey(topic, field), isAhead ? { ...edit, at: since[0], earlier: [] } : null);
+  }
+
   of(topic) {
-    const edit = this.edits[topic.topic_uid];
-    return edit && isAlike(edit.was, topic) ? edit : topic;
+    const value = (field) => this.edits.get(editKey(topic, field))?.value ?? topic[field];
+    return { name: value("name"), is_hidden: value("is_hidden") };
   }
 
-  edit(topic, changes) {
-    const { name, is_hidden } = { ...this.of(topic), ...changes };
-    const was = { name: topic.name, is_hidden: topic.is_hidden };
-    this.keep({ ...this.edits, [topic.topic_uid]: { name, is_hidden, was } });
+  edit(topic, field, value) {
+    this.read();
+    const last = this.edits.get(editKey(topic, field));
+    const earlier = last ? [...new Set([...last.earlier, last.value])] : [];
+    this.keep(editKey(topic, field), { value, at: Date.now(), earlier });
   }
 
-  keep(edits) {
-    this.edits = edits;
-    withStorage((storage) => storage.setItem(this.key, JSON.stringify(edits)));
+  keep(key, edit) {
+    if (edit) this.edits.set(key, edit);
+    else this.edits.delete(key);
+    this.withStorage((storage) =>
+      edit ? storage.setItem(this.prefix + key, JSON.stringify(edit)) : storage.removeItem(this.prefix + key),
+    );
+  }
+
+  undo(topic) {
+    for (const field of FIELDS) this.keep(editKey(topic, field), null);
   }
 
   edited() {
-    return this.model.topics.filter((topic) => !isAlike(this.of(topic), topic));
+    return this.model.topics.filter((topic) => FIELDS.some((field) => this.of(topic)[field] !== topic[field]));
+  }
+
+  /** The keys and the names of edits to topics that the model has lost since, by being trained again. */
+  stranded() {
+    const known = new Set(this.model.topics.map((topic) => editKey(topic, "name")));
+    return [...this.edits].filter(([key]) => key.endsWith(" name") && !known.has(key));
   }
 
   /** Shown topics that have one name are one theme. The largest comes first. */
@@ -46,19 +84,21 @@ export class Names {
     const cell = (text) => `"${(FORMULA.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
     const rows = this.edited().map((topic) => {
       const { name, is_hidden } = this.of(topic);
-      return [topic.topic_uid, topic.topic, cell(name), is_hidden, cell(topic.words.slice(0, 10).join(" "))];
+      // An empty name asks for the automatic one, which a private page may have replaced.
+      const given = name === topic.automatic_name ? "" : name;
+      return [topic.topic_uid, topic.topic, cell(given), is_hidden, cell(topic.words.slice(0, 10).join(" "))];
     });
     return ["topic_uid,topic,name,is_hidden,words", ...rows, ""].join("\r\n");
   }
-}
 
-const isAlike = (one, other) => one.name === other.name && one.is_hidden === other.is_hidden;
-
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    // A sandboxed frame refuses storage. Edits then last as long as the tab.
-    return null;
+  withStorage(use) {
+    try {
+      if (this.isStored) use(localStorage);
+    } catch {
+      // A sandboxed frame refuses storage. Edits then last as long as the tab.
+      this.isStored = false;
+    }
   }
 }
+
+const editKey = (topic, field) => `${topic.topic_uid} ${field}`;

@@ -71,6 +71,7 @@ function standing(model, topic) {
       joined(others, ", "),
       `, so they are one theme, of ${percent(theme.share)}.`,
     ],
+    !topic.words.length && " Too few documents have its words for a private page to show them.",
     topic.is_filler && " It seems to hold general words rather than a subject.",
     topic.twin != null && [" It is nearly the same as ", numberLink(topic.twin), "."],
   );

@@ -63,6 +63,17 @@ export function redraw() {
   requestAnimationFrame(() => setTimeout(drawCharts));
 }
 
+/** After an edit in another tab. A name that is half typed here stays. */
+export function readEdits() {
+  for (const model of corpora.flatMap(({ models }) => models)) model.names.read();
+  const box = document.querySelector(".editor input");
+  if (box && box.value !== box.defaultValue) fill(byId("notices"), editsNotice(chosenModel(), redraw));
+  else redraw();
+}
+
+export const hasUnstoredEdits = () =>
+  corpora.some(({ models }) => models.some(({ names }) => !names.isStored && names.edited().length));
+
 /** After a change of width or of colours. */
 export function refit() {
   const place = shownPane().querySelector(".map-place");
