@@ -67,7 +67,7 @@ def test_dates_and_categories_are_told_from_other_columns():
         "customer": lambda row: f"person {row // 2}",
         "mail": lambda row: f"person{row % 20}@mail.example",
         "phone": lambda row: f"+44 20 7946 00{row % 4}0",
-        "retweet_count": lambda row: row % 3,
+        "retweet_count": lambda row: 1 + row % 3,
         "reason": lambda row: f"reason {row % 9}" if row < 120 else None,
         "source": lambda row: "web",
         "reply": lambda row: "We are sorry to hear that. " * 4 + "ab"[row % 2],

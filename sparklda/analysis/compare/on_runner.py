@@ -91,7 +91,7 @@ def _with_sayable(side: Side, prepared: Rows) -> Side:
         return [place for place, _ in found], copy_keys(text for _, text in found)
 
     common = common_items(prepared.select("documents"), uses) if places else set()
-    return replace(side, sayable=frozenset(side.words[place].word for place in common))
+    return replace(side, sayable=tuple(side.words[place].word for place in sorted(common)))
 
 
 def with_titles(names: Sequence[str], comparison: Comparison, articles: Sequence[Rows]) -> PairResult:

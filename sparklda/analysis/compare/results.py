@@ -40,7 +40,7 @@ class Side:
     n_sentences: int
     picks: tuple[Pick, ...]
     words: tuple[DistinctiveWord, ...]
-    sayable: frozenset[str] = frozenset()
+    sayable: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class TopicUpdate:
     words: tuple[str, ...]
     share_a: float  # Of the terms of A.
     share_b: float
-    sayable: frozenset[str] = frozenset()
+    sayable: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

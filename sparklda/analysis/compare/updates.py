@@ -54,9 +54,7 @@ def topic_updates(
     def update(topic: int, top: tuple[str, ...]) -> TopicUpdate:
         # Rows are distinct, so copies count once.
         its = [row for row in rows if are_whole and topic_counts[row][topic] >= LEAST_SHARE * len(row)]
-        sayable = frozenset(
-            word for word in top if sum(term_of[word] in row for row in its) >= LEAST_DOCUMENTS
-        )
+        sayable = tuple(word for word in top if sum(term_of[word] in row for row in its) >= LEAST_DOCUMENTS)
         share_a, share_b = shares_a[topic], shares_b[topic]
         return TopicUpdate(trend_of(share_a, share_b), top, share_a, share_b, sayable)
 

@@ -61,7 +61,9 @@ export class Names {
   }
 
   edited() {
-    return this.model.topics.filter((topic) => FIELDS.some((field) => this.of(topic)[field] !== topic[field]));
+    return this.model.topics.filter((topic) =>
+      FIELDS.some((field) => this.of(topic)[field] !== topic[field]),
+    );
   }
 
   /** The keys and the names of edits to topics that the model has lost since, by being trained again. */
