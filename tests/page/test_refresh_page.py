@@ -58,3 +58,28 @@ def test_it_fits_a_phone(browser, snapshots):
     browser.open(snapshots[1] / "reports/index.html", width=390)
     browser.run("for (const each of document.querySelectorAll('details')) each.open = true")
     assert browser.overflowing() == []
+
+
+def test_with_row_numbers_as_ids_only_what_came_and_went_is_shown(cli, browser, tmp_path):
+    texts = [row["text"] for row in planted_articles(60, sentences=2)]
+    came = [f"The {word} and the fern grow by a trellis of clover." for word in GARDEN[:3]]
+    for month, its in (("01", texts), ("02", came + texts[:30] + texts[33:])):
+        table = write_csv(tmp_path / "in.csv", [{"id": row, "text": text} for row, text in enumerate(its)])
+        cli(
+            "refresh",
+            table,
+            "--out",
+            tmp_path / "out",
+            "--snapshot",
+            f"2026-{month}-01",
+            "--topics",
+            3,
+            "--accept",
+        )
+    browser.open(tmp_path / "out/snapshots/2026-02-01/reports/index.html")
+    browser.run("for (const each of document.querySelectorAll('details')) each.open = true")
+    assert browser.texts(".opening .facts b")[:3] == ["3", "0", "3"]
+    assert sorted(browser.texts(".removed .words")) == sorted(texts[30:33])
+    added, removed = (browser.texts(f".side-{side} .picks li > p") for side in "ab")
+    assert added and set(added) <= set(came)
+    assert removed and all(sentence in " ".join(texts[30:33]) for sentence in removed)

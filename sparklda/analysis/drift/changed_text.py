@@ -8,6 +8,7 @@ from sparklda.analysis.compare.results import PairResult
 from sparklda.config import CompareConfig
 from sparklda.errors import InputError
 from sparklda.rows import Columns, Rows
+from sparklda.schemas import ADDED, CHANGED, REMOVED
 from sparklda.store.draws import is_drawn
 from sparklda.store.manifest import Manifest
 from sparklda.store.text_rules import language_of
@@ -25,20 +26,28 @@ def compare_changed_text(workspace: Workspace, earlier: Workspace, changes: Mani
     n_changes = sum(changes.facts.values())
     if n_changes == 0:
         return None
-    changed = workspace.read("changes", schemas.CHANGES, ["id"])
+    changed = workspace.read("changes", schemas.CHANGES)
     drawn = _some(changed, _COMPARED_ARTICLES / n_changes)
-    now, before = (
-        each.read("sentences", schemas.SENTENCES, ["id", "prose", "spans", "keys"]).join(drawn, "id", "semi")
-        for each in (workspace, earlier)
-    )
-    sides = {"Added text": sentences_only_in(now, before), REMOVED_TEXT: sentences_only_in(before, now)}
+
+    def sentences(holder: Workspace, *kinds: str) -> Rows:
+        rows = holder.read("sentences", schemas.SENTENCES, ["id", "prose", "spans", "keys"])
+        return rows.join(drawn.where("change", *kinds).select("id"), "id", "semi")
+
+    # Where ids are row numbers, the id of an added article has another text in the earlier snapshot.
+    sides = {
+        "Added text": sentences_only_in(sentences(workspace, ADDED, CHANGED), sentences(earlier, CHANGED)),
+        REMOVED_TEXT: sentences_only_in(sentences(earlier, REMOVED, CHANGED), sentences(workspace, CHANGED)),
+    }
     sides = {
         name: held for name, rows in sides.items() if len((held := rows.hold(workspace.scratch)).head(1))
     }
     if len(sides) == 1:
         share = _UNCHANGED_ARTICLES / workspace.require("articles").facts["articles"]
-        unchanged = _some(workspace.read("articles", _TEXTS), share).join(changed, "id", "anti")
-        sides["Unchanged text"] = unchanged.hold(workspace.scratch)
+        new = changed.where("change", ADDED, CHANGED).select("id")
+        unchanged = _some(workspace.read("articles", _TEXTS), share).join(new, "id", "anti")
+        sides["Unchanged text" if share >= 1 else "A sample of unchanged text"] = unchanged.hold(
+            workspace.scratch
+        )
     if not sides:
         return None
     (name_a, a), (name_b, b) = sides.items()

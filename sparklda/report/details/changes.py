@@ -29,10 +29,12 @@ def changed_documents(workspace: Workspace, earlier: Folder) -> dict[str, list[d
     if found is None:
         return {}
     ids = {kind: _first_of(found, kind)["id"].to_pylist() for kind in _KINDS}
-    known = _openings(workspace, workspace.root, ids[schemas.ADDED] + ids[schemas.CHANGED])
-    known |= _openings(workspace, earlier, ids[schemas.REMOVED])
+    known = {
+        kind: _openings(workspace, earlier if kind == schemas.REMOVED else workspace.root, ids[kind])
+        for kind in _KINDS
+    }
     unknown = {"title": None, "text": ""}
-    return {kind: [known.get(id_, unknown | {"id": id_}) for id_ in ids[kind]] for kind in _KINDS}
+    return {kind: [known[kind].get(id_, unknown | {"id": id_}) for id_ in ids[kind]] for kind in _KINDS}
 
 
 def _first_of(changes: pa.Table, kind: str) -> pa.Table:
