@@ -1,4 +1,4 @@
-"""Progress on stderr: a bar on a terminal, plain log lines elsewhere."""
+"""Progress on stderr: a line for each finished stage, and on a terminal a bar while it runs."""
 
 import logging
 import sys
@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 log = logging.getLogger("sparklda")
+
+# A quicker stage gets no line.
+_NOTICED_SECONDS = 0.1
 
 
 def _overlaps() -> bool:
@@ -32,11 +35,13 @@ def step(label: str, task_counts: Callable[[], tuple[int, int]] = lambda: (0, 0)
         return
     started = time.perf_counter()
     has_bar = sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
-    if not has_bar:
-        log.info("%s", label)
+    log.debug("%s", label)
     with _bar(label, started, task_counts) if has_bar else nullcontext():
         yield
-    log.info("%s: done in %.1f s", label, time.perf_counter() - started)
+    seconds = time.perf_counter() - started
+    log.log(
+        logging.INFO if seconds >= _NOTICED_SECONDS else logging.DEBUG, "%s: done in %.1f s", label, seconds
+    )
 
 
 @contextmanager

@@ -20,7 +20,7 @@ class _TerminatedError(KeyboardInterrupt):
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    _log_to_stderr()
+    _log_to_stderr(logging.DEBUG if "--verbose" in argv else logging.INFO)
     try:
         with _interrupted_by_sigterm():
             for number, paragraph in enumerate(paragraphs(argv)):
@@ -88,9 +88,9 @@ class _Formatter(logging.Formatter):
         return f"{self.formatTime(record, '%H:%M:%S')} {level}{record.getMessage()}"
 
 
-def _log_to_stderr() -> None:
+def _log_to_stderr(level: int) -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_Formatter())
     log = logging.getLogger("sparklda")
     log.handlers, log.propagate = [handler], False
-    log.setLevel(logging.INFO)
+    log.setLevel(level)

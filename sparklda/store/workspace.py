@@ -12,7 +12,7 @@ import pyarrow as pa
 from sparklda import schemas
 from sparklda.errors import DamagedError, InputError, SparkldaError
 from sparklda.files.folder import Folder
-from sparklda.progress import log, note, step
+from sparklda.progress import log, step
 from sparklda.rows import Rows, Runner
 from sparklda.store import publishing
 from sparklda.store.integrity import require_whole
@@ -179,7 +179,7 @@ class Workspace:
         That folder is new scratch space, or `staged`, which lies in some.
         """
         if not again and (finished := self.finished(stage)):
-            note(f"{stage.name}: up to date")
+            log.debug("%s: up to date", stage.name)
             return finished
         staged = staged or self.scratch()
         if stage.uses_runner:

@@ -78,6 +78,7 @@ def test_results_go_to_stdout_and_plain_log_lines_to_stderr(first_run):
     assert result.stdout.startswith("400 articles (en), 0 skipped")
     assert result.stdout.endswith(f"Report: {out}/reports/index.html\n")
     assert all(line[2] == line[5] == ":" and line.isprintable() for line in result.stderr.splitlines())
+    assert result.stderr.count("training default") == 1 and "done in 0.0 s" not in result.stderr
 
 
 def test_spark_submit_on_one_core_gives_the_same_tables(source, first_run, tmp_path):
@@ -137,10 +138,10 @@ def test_topics_are_numbered_as_in_the_table(first_run):
         row.topic: words[row.probabilities.argmax()] for row in pd.read_parquet(model / "topics").itertuples()
     }
     as_json = json.loads(sparklda("topics", model, "--json", environment=NO_JAVA).stdout)
-    as_text = [line.split() for line in sparklda("topics", model).stdout.splitlines()[1:]]
+    as_text = [line.split() for line in sparklda("topics", model, "--words", "1").stdout.splitlines()[1:]]
     assert (
         {topic["topic"]: topic["words"][0] for topic in as_json}
-        == {int(row[0]): row[2] for row in as_text}
+        == {int(row[0]): row[-1] for row in as_text}
         == expected
     )
 

@@ -26,7 +26,7 @@ def source(tmp_path_factory):
 
 
 def stopped(words, at_line, cause, environment=NO_JAVA, after_seconds=0):
-    """Returns the exit code and the last line. Fails if a process outlives the command."""
+    """Returns the exit code and the lines from then on. Fails if a process outlives the command."""
     command = [
         sys.executable,
         "-m",
@@ -35,6 +35,7 @@ def stopped(words, at_line, cause, environment=NO_JAVA, after_seconds=0):
         "--iterations",
         "1000000",
         "--keep-repeated",
+        "--verbose",  # It logs the start of each stage too.
     ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
         try:
@@ -48,7 +49,7 @@ def stopped(words, at_line, cause, environment=NO_JAVA, after_seconds=0):
     assert children or os.cpu_count() == 1
     _, left = psutil.wait_procs(children, timeout=30)
     assert [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []
-    return process.returncode, lines[-1] if lines else ""
+    return process.returncode, lines
 
 
 @pytest.mark.parametrize(("cause", "exit_code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
@@ -70,8 +71,8 @@ def test_sigterm_in_a_refresh_leaves_a_status_that_says_so(source, tmp_path):
 def test_ctrl_c_ends_a_spark_job_that_would_run_for_hours(cli, source, tmp_path):
     cli("train", source, "--out", tmp_path, "--topics", "2", "--iterations", "2", "--keep-repeated")
     words = ["train", source, "--out", tmp_path, "--master", "local[1]"]
-    exit_code, line = stopped(words, "training default", signal.SIGINT, os.environ, after_seconds=8)
-    assert (exit_code, "interrupted" in line) == (130, True)
+    exit_code, lines = stopped(words, "training default", signal.SIGINT, os.environ, after_seconds=8)
+    assert (exit_code, any("interrupted; the same command" in line for line in lines)) == (130, True)
 
 
 def test_fit_works_in_a_script_without_a_main_guard_or_java(source, tmp_path):

@@ -11,7 +11,10 @@ def start_quickly() -> None:
 
 
 def _import_arrow_without_pandas() -> None:
-    """Arrow imports pandas to make its first array, which takes a third of a second. It looks only once."""
+    """Arrow imports pandas to make its first array, and looks only once.
+
+    That takes 0.3 s in each process, which is half again of a quick command such as `topics`.
+    """
     if "pandas" in sys.modules:
         return
     import pyarrow as pa

@@ -1,7 +1,8 @@
 """Processes for the functions that hold the GIL.
 
 The standard library's pools either fork a process that has threads, or import the user's script again, which
-fails in a notebook and without a main guard. They also outlive a parent that is killed.
+fails in a notebook and without a main guard. Theirs and loky's outlive a parent that is killed, and return a
+result whole, whereas a compressed file must come back a batch at a time.
 """
 
 import os
