@@ -30,6 +30,12 @@ def values_of(cells, every=None, read_as=None):
         *("%Y-%m-%dT%H:%M:%S+09:00", "%d/%m/%Y", "%d.%m.%Y %H:%M", "%m/%d/%Y %I:%M %p", "%m/%d/%y"),
         *("%d %B %Y", "%B %d, %Y", "%d/%b/%y %I:%M %p", "%a, %d %b %Y %H:%M:%S GMT", " %d-%b-%Y "),
         *("%a %b %d %H:%M:%S +0000 %Y", "%d/%b/%Y:%H:%M:%S +0100", "%Y-%m-%d %H:%M:%S UTC"),
+        *("%Y/%m/%d %I:%M:%S %p GMT+1", "%B %d, %Y %A", "%Y %b %d", "%d%b%Y:%H:%M:%S", "%Y%m%dT%H%M%SZ"),
+        *(
+            "%a %b %d %Y %H:%M:%S GMT+0100 (Central European Time)",
+            "%Y-%m-%dT%H:%M-08:00[America/Los_Angeles]",
+        ),
+        *("%b %d, %Y at %I:%M\u202f%p", "%H:%M %d %b %Y", "%Y. %m. %d."),
     ],
 )
 def test_dates_are_read_as_they_are_written(written):
@@ -103,6 +109,24 @@ def test_a_column_that_cannot_be_used_gets_its_reason(cells, every, message):
 def test_a_few_unreadable_dates_are_left_out_with_a_warning(caplog):
     assert values_of(["2024-01-05"] * 30 + ["soon", "N/A", ""], "year")[-4:] == ["2024", None, None, None]
     assert "1 of 31 cells are not dates, such as 'soon'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["May", "June"],
+        ["Mon", "Sat"],
+        ["May 5", "Mar 3"],
+        ["1.2.3", "1.2.4"],
+        ["Marketing 2024", "Decor 2023"],
+    ],
+)
+def test_words_and_codes_that_a_lenient_parser_would_take_are_no_dates(cells):
+    assert axis_of(cells).kind == "category"
+
+
+def test_two_digit_years_do_not_move_with_the_present():
+    assert values_of(["5 May 68", "5 May 69"], "year") == ["2068", "1969"]
 
 
 def test_numbers_are_in_order_and_codes_are_categories():

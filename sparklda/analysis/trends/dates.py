@@ -3,95 +3,92 @@
 A date is a number of days since 1970, or NaN. It is the day as written: its time and zone are left aside.
 """
 
+import math
+import re
+from datetime import date, datetime
+from functools import lru_cache
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from dateutil import parser  # type: ignore[import-untyped]
 
 PERIODS = ("day", "week", "month", "quarter", "year")
 # What 03/04/05 may mean.
 ORDERS = ("day-first", "month-first", "year-first")
 DAYS_A_YEAR = 365.2425
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_NAME = (
-    r"(?P<name>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+# dateutil takes almost any word or number for a date, and slowly, so it is given only these.
+_LIKE_A_DATE = (
+    r"^(\pL+,? )?(\d{4}[-/.] ?\d\d?[-/.] ?\d|(\d\d?[-/.] ?){2}\d\d)|^(\d{4}[-/]\d\d?|\d\d?[-/]\d{4})$|^\d{8}T"
+    r"|^Q\d|\d[- ]?Q\d$|^[\w ,./:-]{0,20}(JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC).{0,50}\d"
 )
-_WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +"
-_TIME = (
-    r"(?:t|,? +(?:at )?|:)\d\d?:\d\d(?::\d\d)?(?:[.,]\d+)? ?(?:[ap]m)? ?(?:[a-z]{1,4})? ?(?:[-+][\d:]{2,5})?"
-)
-_DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4}|\d\d)"
-_FULL_YEAR, _TO, _NTH = r"(?P<year>\d{4})", r"[-/.] ?", "(?:st|nd|rd|th)?"
-_UNAMBIGUOUS = (
-    rf"{_FULL_YEAR}{_TO}{_MONTH}{_TO}{_DAY}",
-    rf"{_FULL_YEAR}[-/]{_MONTH}",
-    rf"{_MONTH}[-/]{_FULL_YEAR}",
-    rf"{_FULL_YEAR}[- ]?q(?P<quarter>[1-4])",
-    rf"q(?P<quarter>[1-4])[- ]?{_FULL_YEAR}",
-    rf"{_DAY}{_NTH}[-/ ]{_NAME}[-/, ] ?{_YEAR}",
-    rf"{_NAME} +{_DAY}{_NTH},? +{_FULL_YEAR}",
-    rf"{_NAME}[-, ] ?{_FULL_YEAR}",
-)
-_BY_ORDER = {
-    "day-first": rf"{_DAY}{_TO}{_MONTH}{_TO}{_YEAR}",
-    "month-first": rf"{_MONTH}{_TO}{_DAY}{_TO}{_YEAR}",
-    "year-first": rf"(?P<year>\d\d){_TO}{_MONTH}{_TO}{_DAY}",
-}
+# Without their times and zones, few distinct texts are left to parse.
+_TIME = r"([T:]|,? +(AT )?)\d\d?:\d\d[:.,\d]*\pZ?([AP]\.?M\b\.?)? ?[A-Z/_]* ?([-+][\d:]+)? ?([(\[].*)?"
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
-_MONDAY = 4
+_MONDAY, _EPOCH = 4, date(1970, 1, 1).toordinal()
 
 
 def read_dates(cells: pa.Array) -> dict[str, np.ndarray]:
     """The dates that the texts are, in each of the orders."""
-    without_times = pc.replace_substring_regex(pc.ascii_lower(cells.fill_null("")), f"{_WEEKDAY}|{_TIME}", "")
-    encoded = without_times.dictionary_encode()
-    texts, text_of = encoded.dictionary, encoded.indices.to_numpy()
-    plain = np.fmax.reduce([_dates_like(pattern, texts) for pattern in _UNAMBIGUOUS])
-    return {order: np.fmax(plain, _dates_like(_BY_ORDER[order], texts))[text_of] for order in ORDERS}
+    texts = pc.ascii_upper(cells.fill_null(""))
+    texts = pc.if_else(pc.match_substring_regex(texts, _LIKE_A_DATE), texts, "")
+    encoded = pc.ascii_trim(pc.replace_substring_regex(texts, _TIME, " "), " ").dictionary_encode()
+    days = np.array(list(map(_in_each_order, encoded.dictionary.to_pylist()))).reshape(-1, len(ORDERS))
+    return dict(zip(ORDERS, days[encoded.indices.to_numpy()].T, strict=True))
 
 
-def _dates_like(pattern: str, texts: pa.Array) -> np.ndarray:
-    found = pc.extract_regex(texts, f"^{pattern}$")
-    parts = dict(zip((field.name for field in found.type), found.drop_null().flatten(), strict=True))
-    numbers = {name: part.cast(pa.int64()).to_numpy() for name, part in parts.items() if name != "name"}
-    if "name" in parts:
-        numbers["month"] = pc.index_in(parts["name"], pa.array(_MONTHS)).to_numpy() + 1
-    elif "quarter" in parts:
-        numbers["month"] = 3 * numbers["quarter"] - 2
-    # POSIX's rule: two digits are a year from 1969 to 2068.
-    is_short = pc.utf8_length(parts["year"]).to_numpy() == 2
-    years = np.where(is_short, (numbers["year"] - 69) % 100 + 1969, numbers["year"])
-    days = np.full(len(texts), np.nan)
-    days[np.asarray(found.is_valid())] = _days(years, numbers["month"], numbers.get("day", 1))
-    return days
+@lru_cache(2**16)
+def _in_each_order(text: str) -> tuple[float, ...]:
+    """dateutil takes an order as a hint only, so it is given each one with the year first."""
+    text = re.sub(r"Q([1-4])", lambda quarter: f" {3 * int(quarter[1]) - 2}/", text)
+    if not (parts := re.fullmatch(r"(?:[A-Z]+,? )?(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b(.*)", text)):
+        return (_parsed(text),) * len(ORDERS)
+    first, second, third, time = parts.groups()
+    orders = ((third, second, first), (third, first, second), (first, second, third))
+    return tuple(
+        _parsed(f"{_full_year(int(year))}-{month}-{day}{time}")
+        if len(year) > 1 and int(month) < 13
+        else math.nan
+        for year, month, day in orders
+    )
 
 
-def _days(years: np.ndarray, months: np.ndarray, days: np.ndarray | int) -> np.ndarray:
-    month = ((years - 1970) * 12 + months - 1).astype("datetime64[M]")
-    date = month.astype("datetime64[D]") + (days - 1)
-    is_real = (years > 0) & (months >= 1) & (months <= 12) & (date.astype("datetime64[M]") == month)
-    return np.where(is_real, date.astype(np.int64), np.nan)
+def _full_year(year: int, is_full: bool = False) -> int:
+    """POSIX's rule, which unlike dateutil's does not move with the present: 69 is 1969, and 68 is 2068."""
+    return year if is_full or year > 99 else (year - 69) % 100 + 1969
+
+
+class _Info(parser.parserinfo):  # type: ignore[misc]
+    convertyear = staticmethod(_full_year)
+
+
+_PARSER, _NO_YEAR = parser.parser(_Info()), datetime(4, 1, 1)
+
+
+def _parsed(text: str) -> float:
+    try:
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+            return date.fromisoformat(text).toordinal() - _EPOCH
+        day = _PARSER.parse(text, _NO_YEAR, ignoretz=True)
+    except (ValueError, OverflowError):
+        return math.nan
+    return math.nan if day.year == _NO_YEAR.year else day.toordinal() - _EPOCH
 
 
 def dates_of_numbers(numbers: np.ndarray) -> np.ndarray:
     """From such as 2024 and 20240311, and from Unix times of 1973 to 2096 in seconds or milliseconds."""
-    whole = np.where(np.abs(numbers) < 1e13, numbers, 0).astype(np.int64)
-    packed = np.where(whole < 10_000, whole * 10_000 + 101, whole % 10**8)
-    written = np.where(whole == numbers, _days(packed // 10_000, packed // 100 % 100, packed % 100), np.nan)
-    return np.select(
-        [
-            _within(whole, 1e3, 1e4) | _within(whole, 1e7, 1e8),
-            _within(whole, 1e8, 4e9),
-            _within(whole, 1e11, 4e12),
-        ],
-        [written, whole // 86_400, whole // 86_400_000],
-        np.nan,
+    days = np.full(len(numbers), np.nan)
+    for a_second in (1, 1e3):
+        is_time = (numbers >= 1e8 * a_second) & (numbers < 4e9 * a_second)
+        days[is_time] = numbers[is_time] // (86_400 * a_second)
+    packed = np.where(numbers < 1e4, numbers * 10_000 + 101, numbers)
+    is_packed = (packed >= 1e7) & (packed < 1e8) & (numbers % 1 == 0)
+    written = pc.replace_substring_regex(
+        pa.array(packed[is_packed].astype(int)).cast(pa.string()), "(....)(..)", r"\1-\2-"
     )
-
-
-def _within(numbers: np.ndarray, least: float, beyond: float) -> np.ndarray:
-    return np.asarray((numbers >= least) & (numbers < beyond))
+    days[is_packed] = read_dates(written)[ORDERS[0]]
+    return days
 
 
 def period_starts(days: np.ndarray, every: str) -> np.ndarray:
