@@ -1,84 +1,50 @@
-"""The mean mixture of each group of articles."""
+"""`topics --by`: the mean mixture of each group of articles."""
 
-from functools import partial
 from operator import add
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from sparklda.analysis.trends.axis import CATEGORY, choose_axis
+from sparklda.analysis.trends.column_survey import ANY_DATE, Survey
+from sparklda.analysis.trends.sums import Observed, Totals
 from sparklda.errors import InputError
-from sparklda.rows import Columns, Rows
+from sparklda.rows import Rows
 from sparklda.sources.tables.columns import find_column, folded
 from sparklda.sources.tables.types import as_text
-
-MOST_GROUPS = 5000
-
-_DATE = r"^(\d{4}-\d\d)-\d\d(?:$|[T ](?s:.*))"
-_GROUPS = pa.schema({"id": pa.string(), "value": pa.string()})
-
-# By value: the number of articles, and then the sum of each topic's shares.
-Sums = dict[str | None, np.ndarray]
+from sparklda.store.best_articles import shares_of
 
 
 def shares_by(articles: Rows, mixtures: Rows, by: str) -> list[dict[str, Any]]:
     """`value`, `articles` and `shares`, by topic, for each value of a column. Dates and times go by month."""
     names = articles.schema.names
     is_any_date = folded(by) == "month" and "month" not in map(folded, names)
-    column = _date_column(articles) if is_any_date else find_column(names, by)
-    groups = articles.select("id", value=column).map(_by_month, _GROUPS)
-    grouped = mixtures.where("status", "ok").select("id", "mixture").join(groups, "id", "inner")
-    sums = grouped.reduce(partial(_sums, by), partial(_merged, by)) or {}
-    return [
-        {
-            "value": value,
-            "articles": int(sums[value][0]),
-            "shares": (sums[value][1:] / sums[value][0]).tolist(),
-        }
-        for value in sorted(sums, key=lambda value: (value is None, value))
-    ]
-
-
-def _by_month(batch: pa.RecordBatch) -> Columns:
-    return {"id": batch["id"], "value": pc.replace_substring_regex(as_text(batch["value"]), _DATE, r"\1")}
-
-
-def _sums(by: str, batch: pa.RecordBatch) -> Sums:
-    values = batch["value"].dictionary_encode(null_encoding="encode")
-    _require_few(len(values.dictionary), by)
-    order = np.argsort(groups := values.indices.to_numpy(), kind="stable")
-    shares = batch["mixture"].flatten().to_numpy().reshape(len(batch), -1)[order]
-    starts = groups[order].searchsorted(np.arange(len(values.dictionary)))
-    sums = np.column_stack([np.bincount(groups), np.add.reduceat(shares, starts, dtype=np.float64)])
-    return dict(zip(values.dictionary.to_pylist(), sums, strict=True))
-
-
-def _merged(by: str, first: Sums, second: Sums) -> Sums:
-    merged = first | {value: sums + first.get(value, 0) for value, sums in second.items()}
-    _require_few(len(merged), by)
-    return merged
-
-
-def _require_few(n_groups: int, by: str) -> None:
-    if n_groups > MOST_GROUPS:
-        raise InputError(
-            f"the column {by!r} has over {MOST_GROUPS:,} values; name one that groups the articles"
-        )
-
-
-def _date_column(articles: Rows) -> str:
-    def matches(batch: pa.RecordBatch) -> np.ndarray:
-        found = (pc.match_substring_regex(as_text(values), _DATE) for values in batch.columns)
-        return np.array([(each.true_count, each.false_count) for each in found])
-
-    names = [field.name for field in articles.schema if field.name != "text" and field.type != pa.binary()]
-    counts = articles.select(*names).reduce(matches, add)
-    found = (
-        []
-        if counts is None
-        else [name for name, (dates, others) in zip(names, counts, strict=True) if dates and not others]
+    tried = [name for name in names if name != "text"] if is_any_date else [find_column(names, by)]
+    surveys = articles.reduce(
+        lambda batch: [Survey.of(as_text(batch[name])) for name in tried], lambda *both: list(map(add, *both))
     )
-    if len(found) != 1:
-        raise InputError(f"name a column for --by; those with ISO dates are: {', '.join(found) or 'none'}")
-    return str(found[0])
+    by_name = dict(zip(tried, surveys or [], strict=True))
+    dated = [name for name, each in by_name.items() if 2 * each.readings[ANY_DATE].count > each.stated]
+    if is_any_date and len(dated) != 1:
+        raise InputError(f"name a column for --by; those with dates are: {', '.join(dated) or 'none'}")
+    column = (dated or tried)[0]
+    axis = choose_axis(by_name[column], column, *(("month", None) if dated else (None, CATEGORY)))
+    values = [*axis.names, None]
+    places = articles.map(
+        lambda batch: {"id": batch["id"], "value": axis.locate(as_text(batch[column]))[0] % len(values)},
+        pa.schema({"id": pa.string(), "value": pa.int32()}),
+    )
+    totals = (mixtures.where("status", "ok").join(places, "id", "inner")).reduce(
+        lambda batch: Totals.of(
+            Observed(shares_of(batch), batch["value"].to_numpy(), np.zeros(len(batch))), len(values)
+        ),
+        add,
+    )
+    return [
+        {"value": value, "articles": int(count), "shares": means.tolist()}
+        for value, count, means in (
+            zip(values, totals.documents, totals.means, strict=True) if totals else ()
+        )
+        if count
+    ]
