@@ -1,1 +1,1 @@
-"""Finishing: passes of batch variational inference over the full text, from a sketch's counts."""
+"""Finishing: passes of collapsed variational inference over the full text, from a sketch's counts."""
