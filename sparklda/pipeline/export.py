@@ -4,24 +4,27 @@ import json
 from collections import Counter
 from pathlib import Path
 
-import pyarrow.parquet as pq
-
-from sparklda import schemas
 from sparklda.analysis.subjects.themes import themes_of
 from sparklda.errors import ConfigError, InputError
 from sparklda.files.folder import Folder
 from sparklda.pipeline.described import described
 from sparklda.progress import log, step
-from sparklda.report.spreadsheet import write_csv
-from sparklda.sources.records import POSITION
-from sparklda.stages.export import all_records, users_columns, with_topics
+from sparklda.report.spreadsheet import require_room_in_excel, write_csv, write_parquet, write_workbook
+from sparklda.sources.formats import Format
+from sparklda.stages.export import all_records, with_topics
 from sparklda.stages.mixtures import own_mixtures
 from sparklda.store.exports import exported
 from sparklda.store.models import PublishedModel, StoredModel
 from sparklda.store.workspace import Workspace
 
 _TOPIC_WORDS = 8
-_FORMATS_BY_SUFFIX = {".csv": "csv", ".parquet": "parquet", ".json": "pyldavis", ".gensim": "gensim"}
+_FORMATS_BY_SUFFIX = {
+    ".csv": "csv",
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
+    ".json": "pyldavis",
+    ".gensim": "gensim",
+}
 
 
 def export_format(target: Folder, stated: str | None) -> str:
@@ -43,7 +46,7 @@ def export_table(
     *,
     overwrite: bool,
     shares: bool = False,
-    keep_order: bool = False,
+    keep_order: bool = True,
     guard: bool = True,
 ) -> int:
     """Returns the number of rows."""
@@ -51,40 +54,38 @@ def export_table(
     # An earlier export is sparklda's to replace, but not once it has become an input.
     if not overwrite and any(target.is_at(stamp.rsplit(" ", 2)[0]) for stamp in facts["checksums"]):
         raise InputError(f"{target.path} is the model's input; export to another file")
-    if keep_order:
-        _require_order(workspace)
+    n_rows = int(facts["articles"] + sum(facts["skipped"].values()))
+    if kind == "xlsx":
+        require_room_in_excel(n_rows)
     topics = described(workspace, model).topics(_TOPIC_WORDS)
     summed = {f"share_{theme.name}": theme.topics for theme in themes_of(topics) if shares}
     with exported(target, overwrite=overwrite) as local:
         mixtures = own_mixtures(workspace, model)
         with step("exporting", workspace.runner.task_counts):
             records = all_records(workspace.read("articles"), workspace.read("skipped"))
-            table = with_topics(records, mixtures, topics, facts, shares=summed, keep_order=keep_order)
+            table, columns = with_topics(
+                records, mixtures, topics, facts, shares=summed, keep_order=keep_order
+            )
+            batches = table.stream(workspace.scratch)
             if kind == "csv":
-                sources = users_columns(records.schema, facts["columns"])
-                forms = {name: facts.get("forms", {}).get(source) for name, source in sources.items()}
-                _report(write_csv(local, table.schema, table.stream(workspace.scratch), forms, guard=guard))
+                _report(write_csv(local, columns, batches, guard=guard))
+            elif kind == "xlsx":
+                write_workbook(
+                    local,
+                    columns,
+                    batches,
+                    is_from_csv=Format.SPREADSHEET.value not in facts.get("formats", ()),
+                )
             else:
-                with pq.ParquetWriter(local, table.schema) as writer:
-                    for batch in table.stream(workspace.scratch):
-                        writer.write_batch(batch)
-    return int(facts["articles"] + sum(facts["skipped"].values()))
-
-
-def _require_order(workspace: Workspace) -> None:
-    stored = workspace.read("articles").schema
-    if POSITION not in stored.names:
-        raise InputError("an earlier release did not store the input's order; train again with --rebuild")
-    places = workspace.read("articles", schemas.only(stored, POSITION))
-    if len(places.where(POSITION, None).head(1)):
-        raise InputError("the order of a dump's pages is not stored; leave out --keep-order, to sort by id")
+                write_parquet(local, columns, batches)
+    return n_rows
 
 
 def _report(guarded: Counter[str]) -> None:
     if guarded:
         log.warning(
             "cells that start with =, +, - or @ got a leading ', so that a spreadsheet does not run them: "
-            "%s. Pass --no-guard to keep them as they are",
+            "%s. Pass --no-guard, or export to .xlsx, to keep them as they are",
             ", ".join(f"{count:,} in {name}" for name, count in guarded.items()),
         )
 

@@ -7,6 +7,7 @@ from sparklda.errors import InputError
 from sparklda.files.systems import UsersFile
 from sparklda.rows import PATH
 from sparklda.sources.formats import DECOMPRESSION_ERRORS, decompressed
+from sparklda.sources.limits import most_held, too_large
 
 _READ_BYTES, _BATCH_BYTES = 2**16, 2**21
 
@@ -18,6 +19,8 @@ def chunks_of(file: UsersFile, end: bytes, *, may_end_early: bool) -> Iterator[d
         pending += block
         if len(pending) >= next_cut:
             *chunks, rest = bytes(pending).split(end)
+            if len(rest) > most_held(file.entry.size):
+                raise too_large(file.path, f"a page of over {len(rest):,} bytes")
             yield {PATH: [file.path] * len(chunks), "chunk": chunks}
             pending, next_cut = bytearray(rest), 2 * len(rest) + _BATCH_BYTES
     chunks = bytes(pending).split(end)
@@ -27,7 +30,7 @@ def chunks_of(file: UsersFile, end: bytes, *, may_end_early: bool) -> Iterator[d
 def _blocks(file: UsersFile, may_end_early: bool) -> Iterator[bytes]:
     try:
         with file.files.open(file.path) as stream:
-            content: Any = decompressed(stream, file.compression)
+            content: Any = decompressed(stream, file.compression, file.path)
             while block := content.read1(_READ_BYTES):
                 yield block
     except EOFError as error:

@@ -2,18 +2,23 @@
 
 import bz2
 import gzip
+import io
 import re
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from sparklda.errors import InputError
 from sparklda.files.systems import Entry, Files, UsersFile
+from sparklda.sources.limits import ANY_STREAMED_BYTES, MOST_EXPANSION, Unpacking
 
 # Enough for a dump's siteinfo.
 HEAD_BYTES = 2**16
 DECOMPRESSION_ERRORS = (OSError, EOFError, zlib.error)
+
+_PROBE_BYTES, _READ_AHEAD_BYTES = 2**20, 2**17
 
 _READABLE_COMPRESSIONS = {"gz": rb"\x1f\x8b", "bz2": rb"BZh[1-9]"}
 _OTHER_COMPRESSIONS = {
@@ -68,11 +73,23 @@ class InputFile(UsersFile):
     def head(self) -> bytes:
         return _read_head(self.files, self.path, self.compression)
 
+    def require_modest_start(self) -> None:
+        """Parsing all that may be unpacked before a refusal would take minutes, so unpack ahead."""
+        if self.compression is None:
+            return
+        with self.files.open(self.path) as packed, suppress(*DECOMPRESSION_ERRORS):
+            content, n_bytes = decompressed(packed, self.compression, self.path), 0
+            while n_bytes <= ANY_STREAMED_BYTES and (block := content.read(_PROBE_BYTES)):
+                n_bytes += len(block)
+                if n_bytes < MOST_EXPANSION * (packed.tell() - _READ_AHEAD_BYTES):
+                    return
 
-def decompressed(stream: BinaryIO, compression: str | None) -> BinaryIO:
+
+def decompressed(stream: BinaryIO, compression: str | None, path: str) -> BinaryIO:
     if compression is None:
         return stream
-    return cast(BinaryIO, gzip.open(stream) if compression == "gz" else bz2.open(stream))
+    content = gzip.open(stream) if compression == "gz" else bz2.open(stream)  # noqa: SIM115
+    return io.BufferedReader(Unpacking(content, stream, path), HEAD_BYTES)
 
 
 def extension(name: str) -> str:
@@ -84,7 +101,7 @@ def extension(name: str) -> str:
 def _read_head(files: Files, path: str, compression: str | None) -> bytes:
     try:
         with files.open(path) as stream:
-            return decompressed(stream, compression).read(HEAD_BYTES)
+            return decompressed(stream, compression, path).read(HEAD_BYTES)
     except DECOMPRESSION_ERRORS as error:
         if compression is None:
             raise InputError(f"cannot read {path}: {error}") from error

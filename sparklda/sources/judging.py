@@ -14,20 +14,25 @@ import pyarrow.compute as pc
 from sparklda import schemas
 from sparklda.errors import InputError
 from sparklda.rows import Columns, Rows, columns_of
+from sparklda.sources.limits import MAX_TEXT_CHARACTERS
 from sparklda.sources.records import (
+    CELL,
+    GIVEN,
     KEPT,
     MADE_ID_DIGITS,
-    MAX_TEXT_CHARACTERS,
     POSITION,
     REASON,
     VERSION,
     Reason,
 )
+from sparklda.sources.tables.given import differ, remembered
 from sparklda.store.draws import id_hashes
 from sparklda.text.languages import Language
 
 _MADE_ID = "sparklda_made_id"
 _SAMPLE_BITS = 16
+# What a spreadsheet shows for a formula that failed. #NV, #N/D and #N/B are #N/A in other languages.
+_ERROR_VALUE = r"^\s*#(?:N/[ABD]|NV|NAME\?|(?:VALUE|REF|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!)\s*$"
 
 
 def judge_records(
@@ -38,20 +43,21 @@ def judge_records(
     `foreign` has the labels of other languages than the corpus's. `id_name` is what the user calls the ids.
     """
     identified = records.map(
-        partial(_judge_each, language, foreign),
+        partial(_judge_each, language, foreign, id_name is not None),
         schemas.extended(records.schema, **{_MADE_ID: pa.bool_()}),
     )
     judged = records.schema.remove(records.schema.get_field_index(VERSION))
     return identified.map_groups("id", partial(_mark_repeats, id_name), judged, parts=parts)
 
 
-def _judge_each(language: Language, foreign: list[str], batch: pa.RecordBatch) -> Columns:
-    text = batch["text"]
+def _judge_each(language: Language, foreign: list[str], has_ids: bool, batch: pa.RecordBatch) -> Columns:
+    text, cell = batch["text"], batch[CELL]
     if b"\r" in (text.buffers()[2] or pa.py_buffer(b"")).to_pybytes():
-        text = pc.replace_substring(text, "\r\n", "\n")
+        text = pc.replace_substring(pc.replace_substring(text, "\r\n", "\n"), "\r", "\n")
+        cell = pc.coalesce(cell, pc.if_else(differ(text, batch["text"]), batch["text"], None))
     is_large = pc.greater(pc.binary_length(text), MAX_TEXT_CHARACTERS)
     faults = {
-        Reason.EMPTY: pc.invert(pc.match_substring_regex(text, "[^ \t\r\n\u00a0]").fill_null(False)),
+        Reason.EMPTY: pc.match_substring_regex(text, f"^[ \t\n\u00a0]*$|{_ERROR_VALUE}").fill_null(True),
         Reason.TOO_LARGE: pc.greater(pc.utf8_length(text), MAX_TEXT_CHARACTERS)
         if is_large.true_count
         else is_large,
@@ -62,8 +68,13 @@ def _judge_each(language: Language, foreign: list[str], batch: pa.RecordBatch) -
         reason = pc.coalesce(reason, pc.if_else(is_found, fault.value, None))
     ids = pc.ascii_trim(batch["id"], " ").fill_null("")
     is_made = pc.equal(ids, "")
+    ids = pc.replace_with_mask(ids, is_made, _made_ids(text.filter(is_made)))
     return columns_of(batch) | {
-        "id": pc.replace_with_mask(ids, is_made, _made_ids(text.filter(is_made))),
+        "id": ids,
+        CELL: cell,
+        GIVEN: remembered(batch[GIVEN], "id", batch["id"], differ(ids, batch["id"]))
+        if has_ids
+        else batch[GIVEN],
         "text": pc.if_else(faults[Reason.TOO_LARGE], None, text) if is_large.true_count else text,
         "language": batch["language"].fill_null(language.code),
         REASON: reason.fill_null(KEPT),
@@ -111,7 +122,7 @@ def _mark_repeats(id_name: str | None, batch: pa.RecordBatch) -> Columns:
 
 def _outcomes(twins: dict[int, dict[str, Any]], id_name: str | None) -> Iterator[tuple[int, str, str]]:
     """Of records with one id, the newest stands. Without an id, other columns tell equal texts apart."""
-    working = ("id", "text", "language", REASON, VERSION, POSITION, _MADE_ID)
+    working = ("id", "text", "language", REASON, VERSION, POSITION, CELL, GIVEN, _MADE_ID)
     others = {
         number: repr([row[name] for name in row if name not in working]) for number, row in twins.items()
     }
@@ -123,8 +134,8 @@ def _outcomes(twins: dict[int, dict[str, Any]], id_name: str | None) -> Iterator
     first, copy, before = twins[order[0]], 0, None
     for number in order:
         row = twins[number]
-        # A text that was too large to be read has no twin.
-        about = others[number], row[REASON], row[REASON] == Reason.TOO_LARGE and number
+        # A text that is missing, or was too large to be read, has no twin.
+        about = others[number], row[REASON], row[REASON] in (Reason.EMPTY, Reason.TOO_LARGE) and number + 1
         is_new, before = about != before, about
         copy += is_new
         if row is first or (row[_MADE_ID] and is_new) or row[REASON] == Reason.OTHER_LANGUAGE:

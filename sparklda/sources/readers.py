@@ -10,7 +10,8 @@ from typing import Any
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
 from sparklda.sources.formats import DECOMPRESSION_ERRORS, Format
-from sparklda.sources.records import MAX_TEXT_CHARACTERS, REASON, Reason
+from sparklda.sources.limits import MAX_TEXT_CHARACTERS
+from sparklda.sources.records import REASON, Reason
 from sparklda.sources.tables import delimited, json_lines, spreadsheets
 from sparklda.sources.text_file import TextFile
 from sparklda.sources.wiki import extracts

@@ -10,13 +10,15 @@ import pyarrow as pa
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
-from sparklda.rows import Columns, NewScratch, Runner, columns_of
+from sparklda.rows import Columns, NewScratch, Runner
 from sparklda.sources.formats import WITH_CELLS, Format, InputFile
 from sparklda.sources.judging import judge_records, mark_short, sample_records
 from sparklda.sources.languages import choose_language, with_told_languages
 from sparklda.sources.readers import rows_of
-from sparklda.sources.records import RECORD, Records
+from sparklda.sources.records import GIVEN, RECORD, Records
 from sparklda.sources.tables.columns import folded
+from sparklda.sources.tables.csv_types import written
+from sparklda.sources.tables.given import differ, remembered
 from sparklda.sources.tables.parquet import ParquetFiles
 from sparklda.sources.tables.prose import with_prose
 from sparklda.sources.tables.text_tables import read_text_tables
@@ -53,9 +55,14 @@ class Sources:
         self._parquet = ParquetFiles(numbered(Format.PARQUET), config, rules_version, needs_text=needs_text)
         others = set(Format) - {Format.DUMP, Format.PARQUET, *WITH_CELLS}
         self._text_tables = list(filter(None, [numbered(*WITH_CELLS), numbered(*others)]))
+        for file in [file for file in files if file.is_local][:_FILES_TRIED_EARLY]:
+            file.require_modest_start()
         for file in [file for alike in self._text_tables for file in alike.values()][:_FILES_TRIED_EARLY]:
             if file.is_local and (file.format is Format.DELIMITED or file.entry.size < _MOST_BYTES_TRIED):
                 next(rows_of(TextFile.of(file, config.encoding), config), None)
+        # Spark and others write an empty part for a task without rows.
+        if all(file.format is Format.DELIMITED and not file.head().strip() for file in files):
+            raise InputError(f"{files[0].path} is empty; export it again")
 
     def judged(
         self,
@@ -111,28 +118,44 @@ def _united(tables: Sequence[Records]) -> Records:
         if name == "revision" or name not in RECORD.names
     }
     schema = pa.schema(dict(zip(RECORD.names, RECORD.types, strict=True)) | own)
-    alike = [table.rows.map(partial(_in_schema, schema), schema) for table in tables]
+    alike = [
+        table.rows.map(partial(_in_schema, schema, table.forms, "language" in table.names), schema)
+        for table in tables
+    ]
     users_names: dict[str, str] = {}
     for name, users_name in (pair for table in tables for pair in table.names.items()):
         users_names.setdefault(names[folded(name)], users_name)
-    id_types = {
-        table.rows.schema.field("id").type if "id" in table.rows.schema.names else None for table in tables
-    }
+    samples: dict[str, list[pa.Array]] = {}
+    for name, sample in (pair for table in tables for pair in table.types.items()):
+        samples.setdefault(names[folded(name)], []).append(sample)
+    if not all("id" in table.types for table in tables):
+        samples.pop("id", None)
     return Records(
         reduce(lambda first, second: first.union(second), alike),
         users_names,
         {names[folded(name)]: form for table in tables for name, form in table.forms.items()},
         has_language_column="language" in kinds,
-        id_type=(id_types.pop() if len(id_types) == 1 else None) or pa.string(),
+        headings={name: heading for table in tables for name, heading in table.headings.items()},
+        types={name: each[0] for name, each in samples.items() if len({one.type for one in each}) == 1},
     )
 
 
-def _in_schema(schema: pa.Schema, batch: pa.RecordBatch) -> Columns:
-    given = {folded(name): values for name, values in columns_of(batch).items()}
-    columns = {}
-    for field in schema:
+def _in_schema(schema: pa.Schema, forms: dict[str, str], has_labels: bool, batch: pa.RecordBatch) -> Columns:
+    own_names = {folded(name): name for name in batch.schema.names}
+    columns = {GIVEN: pa.nulls(len(batch), pa.string())}
+    for field in sorted(schema, key=lambda field: field.name != GIVEN):
+        name = own_names.get(folded(field.name))
+        values = pa.nulls(len(batch), field.type) if name is None else batch[name]
         try:
-            columns[field.name] = as_type(given.get(folded(field.name), pa.nulls(len(batch))), field.type)
+            columns[field.name] = as_type(values, field.type)
         except pa.ArrowInvalid as error:
             raise InputError(f"the column {field.name!r} cannot be read as {field.type}: {error}") from error
+        if name and values.type != field.type:
+            cells = written(values, forms.get(name))
+            is_changed = differ(cells, written(columns[field.name], forms.get(name)))
+            columns[GIVEN] = remembered(columns[GIVEN], name, cells, is_changed)
+    if has_labels:  # They are filled in later.
+        columns[GIVEN] = remembered(
+            columns[GIVEN], "language", columns["language"], pa.repeat(True, len(batch))
+        )
     return columns

@@ -16,20 +16,25 @@ VERSION = "sparklda_version"
 POSITION = "sparklda_position"
 # The text as it came, where cleaning changed it.
 CELL = "sparklda_cell"
+# Other cells as they came, where the stored ones differ. See tables/given.py.
+GIVEN = "sparklda_given"
 # These are stored with the articles, and are not the user's.
-INTERNAL = (POSITION, CELL)
+INTERNAL = (POSITION, CELL, GIVEN)
 # The user's own columns follow these. `revision` takes the type that they gave it.
-RECORD = pa.schema(
-    [
-        *schemas.ARTICLES,
-        *{"revision": pa.int64(), REASON: pa.string(), VERSION: pa.string(), POSITION: pa.int64()}.items(),
-    ]
+RECORD = schemas.extended(
+    schemas.ARTICLES,
+    revision=pa.int64(),
+    **{
+        REASON: pa.string(),
+        VERSION: pa.string(),
+        POSITION: pa.int64(),
+        CELL: pa.string(),
+        GIVEN: pa.string(),
+    },
 )
 
 # A record without an id gets this many hexadecimal digits of the SHA-256 of its text.
 MADE_ID_DIGITS = 16
-# Six times the length of War and Peace.
-MAX_TEXT_CHARACTERS = 20_000_000
 
 
 class Reason(StrEnum):
@@ -64,7 +69,8 @@ class Records:
 
     `names` has, in the user's order, what their tables call each column, and `forms` how a CSV wrote it.
     `language` is the one that a dump states, and `language_counts` what the text itself suggests.
-    `id_type` is the type of the ids before they became text.
+    `headings` has, by the user's name, a header's cell that is not that name, such as an empty one.
+    `types` has an empty column of each type as the user gave it, before it was made fit to store.
     `pages` holds every page of the dumps as cleaned, `reused_pages` of them taken from an earlier run.
     """
 
@@ -74,7 +80,8 @@ class Records:
     language: str | None = None
     language_counts: dict[str, int] = field(default_factory=dict)
     has_language_column: bool = False
-    id_type: pa.DataType = field(default_factory=pa.string)
+    headings: dict[str, str] = field(default_factory=dict)
+    types: dict[str, pa.Array] = field(default_factory=dict)
     dropped_templates: dict[str, int] = field(default_factory=dict)
     pages: Rows | None = None
     reused_pages: int = 0

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -40,9 +41,13 @@ class TextFile:
     def is_piece(self) -> bool:
         return self.end is not None
 
+    @property
+    def stored_bytes(self) -> int:
+        return os.path.getsize(self.path) if self.content is None else len(self.content)
+
     def open(self) -> TextIO:
         """The whole file."""
-        return self.as_text(decompressed(self.open_bytes(), self.compression))
+        return self.as_text(decompressed(self.open_bytes(), self.compression, self.path))
 
     def open_piece(self) -> TextIO:
         if self.end is None:
@@ -70,7 +75,9 @@ class TextFile:
 
     def as_text(self, stream: BinaryIO) -> TextIO:
         is_utf8 = self.encoding.lower() in ("utf-8", "utf8")
-        return io.TextIOWrapper(stream, "utf-8-sig" if is_utf8 else self.encoding)
+        # A line end inside a cell is part of the cell.
+        newline = "" if self.format is Format.DELIMITED else None
+        return io.TextIOWrapper(stream, "utf-8-sig" if is_utf8 else self.encoding, newline=newline)
 
 
 def _cuts(stream: BinaryIO, *, has_quoted_lines: bool) -> Iterator[int]:

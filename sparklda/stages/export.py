@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from sparklda import schemas
 from sparklda.rows import Columns, Rows, columns_of
-from sparklda.sources.records import MADE_ID_DIGITS, POSITION, Reason
+from sparklda.sources.records import GIVEN, INTERNAL, POSITION, Reason
 from sparklda.sources.tables.columns import folded, free_name
+from sparklda.sources.tables.given import GivenColumn, given_columns
 from sparklda.sources.tables.prose import with_cells
 from sparklda.store.best_articles import shares_of
 from sparklda.store.models import Topic
@@ -20,6 +21,7 @@ _SKIPPED, _TOPIC, _SHARE, _ORDER = (
     f"sparklda_{name}_of_row" for name in ("reason", "topic", "share", "order")
 )
 _TOPICS = pa.schema({"id": pa.string(), _TOPIC: pa.int32(), _SHARE: pa.float32()})
+_ADDED_PREFIX = "sparklda_added_"
 _ADDED = {
     "top_topic": pa.int32(),
     "topic_words": pa.string(),
@@ -54,11 +56,11 @@ def with_topics(
     facts: Mapping[str, Any],
     *,
     shares: Mapping[str, Sequence[int]],
-    keep_order: bool = False,
-) -> Rows:
-    """By id, or in the input's order. `facts` are those of articles/. A repeated row has its twin's topic.
+    keep_order: bool = True,
+) -> tuple[Rows, list[GivenColumn]]:
+    """The rows, and the columns to write from them. A repeated row has its twin's topic.
 
-    `shares` has, for each further column, the topics whose shares it adds up.
+    `facts` are those of articles/. `shares` has, for each further column, the topics whose shares it adds up.
     """
     of_shares = [f"{_SHARE}_{number}" for number in range(len(shares))]
     found = pa.schema([*_TOPICS, *((name, pa.float32()) for name in of_shares)])
@@ -66,36 +68,41 @@ def with_topics(
     joined = records.join(
         mixtures.where("status", "ok").map(partial(_top_topics, summed), found), "id", "left"
     )
-    order = partial(_with_order, keep_order)
-    ordered = joined.map(order, schemas.extended(joined.schema, **{_ORDER: pa.string()})).sort(_ORDER)
+    if keep_order:
+        joined = joined.map(_with_order, schemas.extended(joined.schema, **{_ORDER: pa.string()})).sort(
+            _ORDER
+        )
 
     sources = users_columns(records.schema, facts["columns"])
-    id_type = next((kind for kind, name in schemas.ID_TYPES.items() if name == facts["id_type"]), pa.string())
-    kinds = dict(zip(records.schema.names, records.schema.types, strict=True)) | {"id": id_type}
-    own = {name: kinds.get(source, pa.string()) for name, source in sources.items()}
+    own = {field.name: field.type for field in records.schema if field.name in (*sources.values(), GIVEN)}
+    own |= {source: pa.string() for source in sources.values() if source not in own}
     added: dict[str, pa.DataType] = {}
     for name, kind in (_ADDED | dict.fromkeys(shares, pa.float32())).items():
-        added[free_name(name, [*own, *added])] = kind
+        sources[name := free_name(name, sources)] = f"{_ADDED_PREFIX}{len(added)}"
+        added[sources[name]] = kind
     words = pa.array([" ".join(topic.words) for topic in topics], pa.string())
     names = pa.array([topic.name for topic in topics], pa.string())
 
-    def as_users(batch: pa.RecordBatch) -> Columns:
-        stored = columns_of(batch) | {"id": _typed_ids(batch["id"], id_type)}
+    def with_added(batch: pa.RecordBatch) -> Columns:
         is_scored = pc.equal(batch[_SKIPPED], Reason.DUPLICATE.value).fill_null(True)
         topic, share, *more = (
             pc.if_else(is_scored, batch[name], None) for name in (_TOPIC, _SHARE, *of_shares)
         )
         status = pc.coalesce(batch[_SKIPPED], pc.if_else(topic.is_null(), "empty", "ok"))
-        columns = {name: stored.get(source, pa.nulls(len(batch))) for name, source in sources.items()}
         values = (topic, words.take(topic), share, status, names.take(topic), *more)
-        return columns | dict(zip(added, values, strict=True))
+        return (
+            dict.fromkeys(own, pa.nulls(len(batch)))
+            | columns_of(batch)
+            | dict(zip(added, values, strict=True))
+        )
 
-    return ordered.map(as_users, pa.schema(own | added))
+    schema = pa.schema(own | added)
+    return joined.map(with_added, schema), given_columns(schema, sources, facts)
 
 
 def users_columns(stored: pa.Schema, names: Mapping[str, str]) -> dict[str, str]:
     """The stored column behind each of the user's. `names` has what they call each; a dump has none."""
-    names = names or {name: name for name in stored.names if name not in (_SKIPPED, POSITION)}
+    names = names or {name: name for name in stored.names if name not in (_SKIPPED, *INTERNAL)}
     sources = {} if "id" in names or "id" in map(folded, names.values()) else {"id": "id"}
     for name, users_name in names.items():
         # A chosen id column is also stored under its own name, in its own type.
@@ -110,19 +117,10 @@ def _top_topics(summed: Mapping[str, list[int]], mixtures: pa.RecordBatch) -> Co
     return {"id": mixtures["id"], _TOPIC: mixtures["top_topic"], _SHARE: np.max(shares, axis=1)} | sums
 
 
-def _with_order(keep_order: bool, batch: pa.RecordBatch) -> Columns:
-    """Shorter ids come first, so that numbers are in their own order. A record without a place comes last."""
+def _with_order(batch: pa.RecordBatch) -> Columns:
+    """Records without a place, as a dump's are, come last, by id. Shorter ids come first, as numbers do."""
     length = pc.ascii_lpad(pc.utf8_length(batch["id"]).cast(pa.string()), 9, "0")
-    place = pc.ascii_lpad(batch[POSITION].cast(pa.string()), 19, "0").fill_null("~") if keep_order else ""
+    places = batch[POSITION] if POSITION in batch.schema.names else pa.nulls(len(batch))
+    place = pc.ascii_lpad(places.cast(pa.string()), 19, "0").fill_null("~")
     order = pc.binary_join_element_wise(place, length, batch["id"], batch[_SKIPPED].fill_null(""), "")
     return columns_of(batch) | {_ORDER: order}
-
-
-def _typed_ids(ids: pa.Array, kind: pa.DataType) -> pa.Array:
-    """A record that came without an id was given one, which is no number."""
-    if kind == pa.string():
-        return ids
-    is_made = pc.match_substring_regex(ids, rf"^[0-9a-f]{{{MADE_ID_DIGITS}}}(-\d+)?$")
-    if kind == pa.int64():
-        is_made = pc.and_not(is_made, pc.ascii_is_decimal(ids))
-    return pc.if_else(is_made, None, ids).cast(kind)

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader
@@ -12,6 +11,7 @@ from typing import cast
 
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
+from sparklda.files.temporary import temporary_folder
 from sparklda.store.manifest import read_versioned, versioned
 from sparklda.store.publishing import replace_file, staged_beside
 
@@ -29,7 +29,7 @@ def exported(target: Folder, *, overwrite: bool) -> Iterator[Path]:
     known = read_versioned(receipt)
     if not overwrite:
         _require_own(target, known)
-    with tempfile.TemporaryDirectory() as folder:
+    with _staging(target) as folder:
         yield Path(folder, target.name)
         written = {file.name: _digest(Folder.local(file)) for file in Path(folder).iterdir()}
         for name in [] if overwrite else written:
@@ -38,10 +38,25 @@ def exported(target: Folder, *, overwrite: bool) -> Iterator[Path]:
         both = {name: [_digest(target.parent / name), digest] for name, digest in written.items()}
         replace_file(receipt, versioned(both))
         for name in written:
+            if target.is_local:
+                target.files.move(os.path.join(folder, name), (target.parent / name).path)
+                continue
             with staged_beside(target) as staged:
                 target.files.put(os.path.join(folder, name), staged.path)
                 target.files.move(staged.path, (target.parent / name).path)
         replace_file(receipt, versioned({name: [digest] for name, digest in written.items()}))
+
+
+@contextmanager
+def _staging(target: Folder) -> Iterator[str]:
+    """Beside a local target, so that the user's rows are nowhere else."""
+    try:
+        if target.is_local:
+            os.makedirs(target.parent.path or "/", exist_ok=True)
+        with temporary_folder((target.parent.path or "/") if target.is_local else None) as folder:
+            yield folder
+    except OSError as error:
+        raise InputError(f"cannot write {target.path}: {error.strerror or error}") from error
 
 
 def _require_own(file: Folder, known: dict[str, list[str]] | None) -> None:

@@ -4,7 +4,6 @@ import re
 from functools import partial
 from operator import add
 
-from sparklda.text.escapes import unescaped
 from sparklda.text.light_markup import without_light_markup
 from sparklda.text.markup import without_markup
 from sparklda.text.paragraphs import plain_paragraphs
@@ -23,11 +22,13 @@ _BROKEN_UNSPACED_LINE = re.compile(r"\n(?<=[^\n]{19}[\u3040-\u9fff、，]\n)(?=[
 _WIDEST_UNSPACED_LINE, _FULL_SHARE = 80, 0.7
 # Elsewhere few words have a hyphen of their own, and the dictionary would take seconds to load.
 _OFTEN_HYPHENATED = ("en", "fr", "pt")
+# Every misread character of UTF-8 starts so. Looking for it is much faster than ftfy's own search.
+_MAY_BE_MISREAD = re.compile("[Â-ð][\x80-\xbfŒ-™]")
 
 
 def cell_prose(cell: str, language: str) -> str:
     """A paragraph a line. Most cells need nothing, and a few quick searches tell."""
-    text = without_light_markup(without_markup(unescaped(cell)))
+    text = without_light_markup(without_markup(_repaired(cell)))
     lines = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     if not lines.isascii() and _BROKEN_UNSPACED_LINE.search(lines):
         text = lines = _rejoined(lines)
@@ -39,6 +40,16 @@ def file_prose(content: str, language: str) -> str:
     """As a cell, but also without blank lines and rules, since this is what is stored of a file."""
     prose = cell_prose(content, language)
     return _unwrapped(prose, language) if prose is content else prose
+
+
+def _repaired(text: str) -> str:
+    """Without a terminal's colours, Excel's code for a line end, and misread UTF-8 such as "cafÃ©"."""
+    if "\x1b" in text or (not text.isascii() and _MAY_BE_MISREAD.search(text)):
+        import ftfy
+
+        # A text is mended whole or not at all, since a part of a sound one can look misread.
+        text = ftfy.fixes.remove_terminal_escapes(ftfy.fix_encoding(text, decode_inconsistent_utf8=False))
+    return text.replace("_x000D_", "\r")
 
 
 def _unwrapped(text: str, language: str) -> str:

@@ -4,7 +4,7 @@ import pandas as pd
 
 def test_all_shares_in_the_inputs_order(cli, model, letters, shares, tmp_path):
     cli("name", model, "0=Both", "2=Both", "1=both")
-    cli("export", model, "--to", tmp_path / "out.csv", "--shares", "--keep-order")
+    cli("export", model, "--to", tmp_path / "out.csv", "--shares")
     table = pd.read_csv(tmp_path / "out.csv")
     assert table.id.tolist() == letters.id.tolist()
     assert list(table)[-2:] == ["share_Both", "sparklda_share_both"]

@@ -7,12 +7,10 @@ import shutil
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 
 import sparklda
 from sparklda.errors import InputError
-from sparklda.report.spreadsheet import write_csv
 from tests.corpora import SUBJECTS, planted_articles
 
 SUBJECT_OF = {word: subject for subject, words in SUBJECTS.items() for word in words}
@@ -86,7 +84,7 @@ def test_the_export_is_the_users_table_with_a_topic_for_each_row(cli, model, tic
     for name in ("out.parquet", "out.csv"):
         cli("export", model, "--to", tmp_path / name)
     original, table = (
-        pd.read_csv(tickets).sort_values("ID", ignore_index=True),
+        pd.read_csv(tickets),
         pd.read_parquet(tmp_path / "out.parquet"),
     )
     assert list(table) == [
@@ -109,17 +107,6 @@ def test_the_export_is_the_users_table_with_a_topic_for_each_row(cli, model, tic
     assert (rows[-1]["status"], rows[-1]["Body"]) == ("'=1+1", '\'@The, "of"\nand é.')
     with pytest.raises(InputError, match="the model's input"):
         cli("export", model, "--to", tickets)
-
-
-def test_exported_times_have_a_fraction_only_where_there_is_one(tmp_path):
-    plain = pa.array(["2026-03-01 18:00:00", "2026-03-01 18:00:00.25"]).cast(pa.timestamp("us"))
-    zoned = pa.array(["2026-03-01 18:00:00+02:00", None]).cast(pa.timestamp("us", "UTC"))
-    times = pa.record_batch({"plain": plain, "zoned": zoned})
-    write_csv(tmp_path / "out.csv", times.schema, [times], {})
-    assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1:] == [
-        "2026-03-01 18:00:00,2026-03-01 16:00:00Z",
-        "2026-03-01 18:00:00.25,",
-    ]
 
 
 def test_infer_warns_of_a_language_that_is_not_the_models(cli, model, tickets, tmp_path, caplog):

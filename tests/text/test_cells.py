@@ -1,8 +1,6 @@
 """Text as people paste it into a cell."""
 
 import html
-import json
-import quopri
 import random
 import textwrap
 
@@ -40,7 +38,6 @@ def sentences(cell, language=ENGLISH):
         ("<note-card>The oven is cold.</note-card>", "The oven is cold."),
         ("<title>Ticket</title><meta charset=utf-8>The oven is cold.", "The oven is cold."),
         ("Put a <script> tag before </body>.\nThen reload.", "Put a <script> tag before .|Then reload."),
-        ("The oven is cold.\\n\\nNow the fan", "The oven is cold.|Now the fan"),
         (
             "> Did you try the\n> reset button on the back of the oven\n> today?",
             "Did you try the reset button on the back of the oven today?",
@@ -52,12 +49,8 @@ def sentences(cell, language=ENGLISH):
             "An environ-\nmental and long-\nterm plan is long-term.",
             "An environmental and long-term plan is long-term.",
         ),
-        ("The fan_x2019_s hum_xD83D__xDE00_", "The fan’s hum😀"),
-        (repr("The fan’s 'hum'\nIn the café".encode()), "The fan’s 'hum'|In the café"),
-        (json.dumps("The café 😀")[1:-1], "The café 😀"),
         ("The café’s fan 😀".encode().decode("cp1252"), "The café’s fan 😀"),
         ("The café’s fan".encode().decode("latin-1"), "The café’s fan"),
-        (quopri.encodestring(f"Café: {LETTER[0]}".encode()).decode(), f"Café: {LETTER[0]}"),
         ('<div>The oven</div><span style="color:red', "The oven"),
         (
             "h2. Steps\n{color:#ff0000}Heat{color} it[~ann.lee]!a-1.png|thumbnail!{code:java}go(){code}",
@@ -80,6 +73,9 @@ def test_a_cell_becomes_prose(cell, expected):
         "Use List<String> at a=1&copy=2",
         "> 5 trays broke",
         "See C:\\new",
+        r"Use \rho and \nabla, \nu here",
+        r"Open it, \notes\readme.txt, or C:\users\u1234\xe9\xa0",
+        "The picture tray_x1024_y768 costs=20 or =C3=A9",
         "Oven\nFan",
         "Set a[i](x) and b[i] to {code point} at x=20, a=C3",
         "Não: a IRMÃ” e o château",

@@ -17,15 +17,20 @@ SECTIONS = ()
 def add_arguments(parser: ArgumentParser) -> None:
     add_model(parser)
     parser.add_argument(
-        "--to", metavar="FILE", required=True, help="ends in .csv, .parquet, .json or .gensim"
+        "--to", metavar="FILE", required=True, help="ends in .csv, .xlsx, .parquet, .json or .gensim"
     )
     parser.add_argument(
         "--format",
-        choices=["csv", "parquet", "pyldavis", "gensim"],
+        choices=["csv", "xlsx", "parquet", "pyldavis", "gensim"],
         help="by default, as the file's name ends",
     )
     parser.add_argument("--shares", action="store_true", help="add a column for each topic's share")
-    parser.add_argument("--keep-order", action="store_true", help="rows in the input's order, not by id")
+    parser.add_argument(
+        "--keep-order",
+        action=BooleanOptionalAction,
+        default=True,
+        help="sort the rows into the input's order (on)",
+    )
     parser.add_argument(
         "--guard",
         action=BooleanOptionalAction,
@@ -40,17 +45,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]:
     folder, target = session.locate(arguments.model), session.locate(arguments.to)
     kind = export_format(target, arguments.format)
-    if kind in ("csv", "parquet"):
+    if kind in ("csv", "xlsx", "parquet"):
         with at_home(folder, session) as (workspace, model):
             options = {
                 name: getattr(arguments, name) for name in ("overwrite", "shares", "keep_order", "guard")
             }
             n_rows = export_table(workspace, model, target, kind, **options)
         yield f"{n_rows:,} rows in {target.path}"
-    elif arguments.shares or arguments.keep_order:
-        raise ConfigError(
-            f"--shares and --keep-order are for a table, and {target.name} is a model for {kind}"
-        )
+    elif arguments.shares:
+        raise ConfigError(f"--shares is for a table, and {target.name} is a model for {kind}")
     else:
         stored = StoredModel.read(folder)
         export_model(stored, target, kind, overwrite=arguments.overwrite)

@@ -12,11 +12,16 @@ KNOWN = ("id", "title", "language", "text", "url", "revision")
 
 
 class NamedRow(dict[str, Any]):
-    """A record's values, with the pairs that `record_names` gave for its table."""
+    """A record's values, with the pairs that `record_names` gave for its table, and the header's cells."""
 
-    def __init__(self, values: Mapping[str, Any], pairs: list[tuple[str, str]]) -> None:
+    def __init__(
+        self,
+        values: Mapping[str, Any],
+        pairs: list[tuple[str, str]],
+        headings: Mapping[str, str] | None = None,
+    ) -> None:
         super().__init__(values)
-        self.pairs = pairs
+        self.pairs, self.headings = pairs, headings
 
 
 def folded(name: str) -> str:

@@ -1,6 +1,7 @@
-"""The types of a CSV's columns. A column gets one only if every cell can be written back as it was typed.
+"""The types of a CSV's columns. A column gets one only if that holds all that its cells say.
 
-So 007, 3.10, 12E3, 1,234 and 01/02/2024 stay text. A *form* is a type and a way to write it.
+So 007, 3.10, 12E3, 1,234, 01/02/2024 and a time with its offset stay text.
+A *form* is a type and a way to write it.
 """
 
 from collections.abc import Callable, Iterable
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sparklda.sources.tables.types import as_text
+from sparklda.sources.tables.types import as_text, storable
 
 
 class Form(NamedTuple):
@@ -27,7 +28,7 @@ def _with_t(times: pa.Array) -> pa.Array:
 
 
 _NUMBER, _DAY, _SECOND = r"-?\d+(\.\d+)?(e[-+]\d+)?", r"\d{4}-\d\d-\d\d", r":\d\d(\.\d{1,6})?"
-_ZONE, _TIME, _INSTANT = r"(Z|[-+]\d\d:?\d\d)", pa.timestamp("us"), pa.timestamp("us", "UTC")
+_ZONE, _TIME, _INSTANT = r"(Z|\+00:?00)", pa.timestamp("us"), pa.timestamp("us", "UTC")
 # Narrowest first.
 FORMS = {
     "integer": Form(pa.int64(), r"0|-?[1-9]\d{0,17}"),
@@ -43,6 +44,9 @@ FORMS = {
     "instant": Form(_INSTANT, rf"{_DAY}[T ]\d\d:\d\d{_SECOND}{_ZONE}"),
 }
 
+# Among the forms that fit, this says that no cell has spaces around it.
+UNPADDED = "unpadded"
+
 
 def fitting_forms(cells: pa.Array) -> frozenset[str] | None:
     """None if every cell is empty, which fits any form and suggests none."""
@@ -51,7 +55,8 @@ def fitting_forms(cells: pa.Array) -> frozenset[str] | None:
         return None
     likely = [name for name, form in FORMS.items() if _fits(filled[:1], form)]
     distinct = filled.unique() if likely else filled
-    return frozenset(name for name in likely if _fits(distinct, FORMS[name]))
+    fitting = frozenset(name for name in likely if _fits(distinct, FORMS[name]))
+    return fitting | {UNPADDED} if fitting and pc.ascii_trim(distinct, " ").equals(distinct) else fitting
 
 
 def _fits(cells: pa.Array, form: Form) -> bool:
@@ -71,3 +76,20 @@ def narrowest(forms: Iterable[str] | None) -> str | None:
 
 def typed(cells: pa.Array, form: str | None) -> pa.Array:
     return pc.ascii_trim(cells, " ").cast(FORMS[form].type) if form else cells
+
+
+def written(values: pa.Array, form: str | None) -> pa.Array:
+    """As a CSV file has them: in their form, if they have its type."""
+    if form and FORMS[form].type == values.type:
+        return FORMS[form].written(values)
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    if isinstance(values, pa.ExtensionArray) and values.type != pa.uuid():
+        values = values.storage
+    if storable(values.type) == pa.binary():
+        return pa.array(
+            [None if each is None else each.hex().upper() for each in values.to_pylist()], pa.string()
+        )
+    if pa.types.is_duration(values.type):
+        return pa.array([None if each is None else str(each) for each in values.to_pylist()], pa.string())
+    return as_text(values)

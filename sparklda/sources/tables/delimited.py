@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from sparklda.config import InputConfig
-from sparklda.errors import InputError
+from sparklda.sources.limits import MAX_ROW_CHARACTERS, lines_of
 from sparklda.sources.tables import sheets
 from sparklda.sources.tables.columns import missing_column
 from sparklda.sources.tables.quotes import Dialect, QuoteError, split_rows
@@ -17,7 +17,8 @@ from sparklda.sources.text_file import TextFile
 _SEPARATORS = ",;\t|"
 # For a table of one column, in which a comma is text.
 _NO_SEPARATOR = "\x1f"
-_MAX_FIELD_CHARACTERS = 2**31 - 1
+# Only so much of a line is looked at in search of the header.
+_HEADER_CHARACTERS = 2**19
 
 
 class _Row(NamedTuple):
@@ -28,16 +29,32 @@ class _Row(NamedTuple):
     first_line: str
     end: int
 
+    @property
+    def as_written(self) -> list[str]:
+        return next(csv.reader([self.first_line], delimiter=self.separator), [])
+
 
 def read_rows(file: TextFile, config: InputConfig) -> Iterator[dict[str, Any]]:
-    csv.field_size_limit(_MAX_FIELD_CHARACTERS)
+    csv.field_size_limit(MAX_ROW_CHARACTERS)
     with file.open() as lines:
-        header = _find_header(list(islice(lines, sheets.HEADER_WITHIN_ROWS)), file.path, config)
+        top = [
+            line[:_HEADER_CHARACTERS]
+            for line in islice(lines_of(lines, file.path), sheets.HEADER_WITHIN_ROWS)
+        ]
+    if not any(map(str.strip, top)):
+        return
+    header = _find_header(top, file.path, config)
+    # A padded file has a space after every separator.
+    is_padded = (
+        header.separator != "\t" and header.first_line.count(f"{header.separator} ") >= len(header.cells) - 1
+    )
+    if not is_padded and header.cells == [name.lstrip(" ") for name in header.as_written]:
+        header = header._replace(cells=header.as_written)
     dialect = Dialect(
         separator=header.separator,
         quotes=config.quotes,
         width=len(header.cells),
-        is_padded=header.separator != "\t" and f"{header.separator} " in header.first_line,
+        is_padded=is_padded and len(header.cells) > 1,
         has_quoted_header=header.first_line.startswith('"'),
     )
     # TSV comes with quoting, from spreadsheets, and without, from databases. Only the whole file tells.
@@ -46,6 +63,7 @@ def read_rows(file: TextFile, config: InputConfig) -> Iterator[dict[str, Any]]:
         dialect = dialect if _is_well_quoted(file, header.end, dialect) else replace(dialect, quotes="none")
     with file.open_piece() as lines:
         rows = split_rows(lines, 0 if file.start else header.end, dialect, file.path)
+        rows = rows if file.is_piece and file.end != file.stored_bytes else sheets.without_blank_end(rows)
         rows = rows if file.start else sheets.without_survey_headers(header.cells, rows)
         yield from sheets.records_of(header.cells, rows, config, file.path)
 
@@ -69,8 +87,7 @@ def _find_header(lines: list[str], path: str, config: InputConfig) -> _Row:
             if len(header.cells) == 1:
                 return header._replace(separator=below[0].separator if splits_alike else _NO_SEPARATOR)
             return header
-    if not (likeliest := sheets.likeliest_header([row.cells for row in rows])):
-        raise InputError(f"{path} is empty; export it again")
+    likeliest = sheets.likeliest_header([row.cells for row in rows])
     raise missing_column(path, "text", config.text_column or "text", likeliest)
 
 
@@ -84,7 +101,9 @@ def _row_at(lines: list[str], start: int, separator: str) -> _Row:
     try:
         return _Row(next(reader), separator, lines[start], start + reader.line_num)
     except csv.Error:
-        cells = next(csv.reader([lines[start].rstrip("\n")], delimiter=separator, skipinitialspace=True), [])
+        cells = next(
+            csv.reader([lines[start].rstrip("\r\n")], delimiter=separator, skipinitialspace=True), []
+        )
         return _Row(cells, separator, lines[start], start + 1)
 
 

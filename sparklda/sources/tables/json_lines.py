@@ -1,25 +1,23 @@
 """JSON as lines, as an array, or indented, and in a tar archive."""
 
-import json
-import re
+import io
 import tarfile
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, islice
-from typing import Any, BinaryIO, TextIO, cast
+from typing import Any, TextIO
 
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
 from sparklda.sources.formats import claims_to_be_data, decompressed
+from sparklda.sources.limits import Unpacking
 from sparklda.sources.tables import nested
 from sparklda.sources.tables.columns import NamedRow, folded, missing_column, named_id, record_names
+from sparklda.sources.tables.json_stream import json_objects
 from sparklda.sources.text_file import TextFile
 from sparklda.sources.wiki import json_pages
 from sparklda.sources.wiki.extracts import extractor_row, is_extractor_object
 
-MAX_DEPTH = 50
-
-_GAP = re.compile(r"[ \t]*+(?:\n[\s\ufeff]*+|$)")
 _SHOWN_FIELDS = 20
 _CHUNK_BYTES = 2**20
 
@@ -33,13 +31,15 @@ def read_archive(file: TextFile, config: InputConfig) -> Iterator[dict[str, Any]
     """Wikimedia Enterprise packs its JSON lines so."""
     try:
         with file.open_bytes() as stream:
-            content = decompressed(stream, file.compression)
-            with tarfile.open(fileobj=content, mode="r:") as archive:
+            content = decompressed(stream, file.compression, file.path)
+            with tarfile.open(fileobj=content, mode="r|") as archive:
                 for member in filter(_is_data, archive):
                     where = f"{file.path}/{member.name}"
                     if not member.name.endswith((".ndjson", ".jsonl", ".json")):
                         raise InputError(f"{where} is not JSON, which alone is read in an archive; unpack it")
-                    lines = file.as_text(cast(BinaryIO, archive.extractfile(member)))
+                    lines = file.as_text(
+                        io.BufferedReader(Unpacking(archive.extractfile(member), None, where))
+                    )
                     yield from _rows(lines, file, where, config)
             while content.read(_CHUNK_BYTES):
                 pass  # The checksum comes last.
@@ -65,7 +65,7 @@ def _rows(lines: TextIO, file: TextFile, path: str, config: InputConfig) -> Iter
         ]
         return record_names([*names, *absent], config, path)
 
-    objects = _objects(lines, path)
+    objects = json_objects(lines, path, file.stored_bytes)
     first = list(islice(objects, 2))
     objects, is_alone = chain(first, objects), len(first) == 1 and not file.is_piece
     seen: dict[str, None] = {}
@@ -95,65 +95,3 @@ def _next_page(objects: Iterator[dict[str, Any]], path: str) -> dict[str, Any]:
     if page is None:
         raise InputError(f"{path} is cut off: its last index line has no page; fetch it again")
     return page
-
-
-def _objects(lines: TextIO, path: str) -> Iterator[dict[str, Any]]:
-    is_first = True
-    for number, line in enumerate(lines, 1):
-        # Files joined end to end keep their byte order marks.
-        if not (line := line.lstrip("\ufeff").strip()):
-            continue
-        goes_on = line.startswith("[") or (is_first and line.endswith(("{", "[", ",")))
-        is_first = False
-        for value in _values("".join(chain([line, "\n"], lines)) if goes_on else line, path, number):
-            for record in value if isinstance(value, list) else [value]:
-                if not isinstance(record, dict):
-                    raise InputError(
-                        f"{path}, line {number} holds {str(record)[:40]!r}; each record must be a JSON object"
-                    )
-                if _is_deeper(record, MAX_DEPTH):
-                    raise _too_deep(path, number)
-                yield record
-
-
-def _values(source: str, path: str, first_line: int) -> Iterator[Any]:
-    """Several may follow each other, each from a new line, as jq writes them."""
-    position = 0
-    try:
-        while position < len(source):
-            value, end = _DECODER.raw_decode(source, position)
-            if not (gap := _GAP.match(source, end)):
-                raise json.JSONDecodeError("Extra data", source, end)
-            position = gap.end()
-            yield value
-    except json.JSONDecodeError as error:
-        line = first_line + min(error.lineno - 1, source.rstrip().count("\n"))
-        raise InputError(
-            f"{path}, line {line} is not valid JSON ({error.msg}); write one whole object a line"
-        ) from error
-    except RecursionError as error:
-        raise _too_deep(path, first_line) from error
-    except ValueError as error:
-        raise InputError(f"{path}, line {first_line}: {error}") from error
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields = dict(pairs)
-    if len(fields) < len(pairs):
-        names = [name for name, _ in pairs]
-        raise ValueError(f"the key {max(fields, key=names.count)!r} is there twice; keep one")
-    return fields
-
-
-def _is_deeper(value: Any, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    items = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_is_deeper(item, levels - 1) for item in items)
-
-
-def _too_deep(path: str, line: int) -> InputError:
-    return InputError(f"{path}, line {line} is nested more than {MAX_DEPTH} levels deep; flatten it")
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=_object, strict=False)

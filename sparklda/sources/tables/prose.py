@@ -5,7 +5,6 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sparklda import schemas
 from sparklda.rows import Columns, Rows, columns_of
 from sparklda.sources.records import CELL, KEPT, POSITION, REASON, Reason, first_position
 from sparklda.text.languages import Language
@@ -16,8 +15,7 @@ def with_prose(judged: Rows, language: Language, tables: list[int]) -> Rows:
 
     `tables` has the places in the input of the files with cells. The others' readers give prose.
     """
-    schema = schemas.extended(judged.schema, **{CELL: pa.string()})
-    return judged.map(partial(_cleaned, language, pa.array(tables)), schema, in_python=True)
+    return judged.map(partial(_cleaned, language, pa.array(tables)), judged.schema, in_python=True)
 
 
 def _cleaned(language: Language, tables: pa.Array, batch: pa.RecordBatch) -> Columns:
@@ -31,7 +29,7 @@ def _cleaned(language: Language, tables: pa.Array, batch: pa.RecordBatch) -> Col
     has_prose = pc.match_substring_regex(changed, r"[^\s\pZ]")
     return columns_of(batch) | {
         "text": pc.if_else(has_prose.fill_null(False), changed, batch["text"]),
-        CELL: pc.if_else(has_prose, batch["text"], None),
+        CELL: pc.coalesce(batch[CELL], pc.if_else(has_prose, batch["text"], None)),
         REASON: pc.if_else(has_prose.fill_null(True), batch[REASON], Reason.NO_PROSE.value),
     }
 

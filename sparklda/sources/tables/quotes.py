@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, TextIO
 
 from sparklda.errors import InputError
+from sparklda.sources.limits import MAX_ROW_CHARACTERS, MAX_ROW_VALUES, lines_of, too_large
 from sparklda.sources.tables.sheets import Cells, NumberedRow
 
-_BACKSLASH = re.compile(r'\\([\\",;|\t\n]?)')
+_BACKSLASH = re.compile(r'\\([\\",;|\t\r\n]?)')
+_LINE_END = re.compile(r"\r\n?|\n")
 _DIGITS, _LETTERS = re.compile(r"\d+"), re.compile(r"[^\W\d_]+")
 
 
@@ -32,20 +34,36 @@ class Dialect:
 class _Lines:
     """Tells whether the parser has asked for a line after the last, as it does inside an open quote."""
 
-    def __init__(self, lines: Iterable[str]) -> None:
-        self._lines, self.are_spent = lines, False
+    def __init__(self, lines: Iterable[str], separator: str, path: str) -> None:
+        self._lines, self._separator, self._path = lines, separator, path
+        self.are_spent = False
+        self.start_row(1)
+
+    def start_row(self, line: int) -> None:
+        self._first_line, self._n_characters, self._n_cells = line, 0, 0
 
     def __iter__(self) -> Iterator[str]:
-        yield from self._lines
+        for line in self._lines:
+            self._n_characters += len(line)
+            if self._n_characters > MAX_ROW_VALUES:
+                self._n_cells += line.count(self._separator)
+                if self._n_characters > MAX_ROW_CHARACTERS or self._n_cells > MAX_ROW_VALUES:
+                    raise too_large(
+                        f"{self._path}, line {self._first_line}",
+                        f"over {MAX_ROW_CHARACTERS:,} characters or {MAX_ROW_VALUES:,} cells, "
+                        "or a quote that is never closed",
+                    )
+            yield line
         self.are_spent = True
 
 
-def split_rows(lines: Iterable[str], skipped: int, dialect: Dialect, path: str) -> Iterator[NumberedRow]:
-    source = _Lines(islice(lines, skipped, None))
+def split_rows(lines: TextIO, skipped: int, dialect: Dialect, path: str) -> Iterator[NumberedRow]:
+    source = _Lines(islice(lines_of(lines, path), skipped, None), dialect.separator, path)
     reader, line = _reader(source, dialect), skipped + 1
     is_checked = dialect.quotes in ("auto", "loose") and dialect.width > 1
     # Rows that look merged are taken as they are only from a writer that is seen to quote on purpose.
     quotes_on_purpose, doubt = dialect.has_quoted_header, None
+    source.start_row(line)
     try:
         for cells in reader:
             if source.are_spent:
@@ -60,7 +78,7 @@ def split_rows(lines: Iterable[str], skipped: int, dialect: Dialect, path: str) 
             elif is_checked and not quotes_on_purpose:
                 quotes_on_purpose = next_line > line + 1 or dialect.separator in "".join(cells)
             yield line, cells
-            line = next_line
+            source.start_row(line := next_line)
     except csv.Error as error:
         raise QuoteError(
             f"{path}, line {line}: a quote is out of place ({error}); double those inside a quoted cell, or "
@@ -90,7 +108,7 @@ def _as_separate_rows(cells: Cells, dialect: Dialect) -> list[Cells] | None:
     # A quote within a well-formed cell was doubled, so its writer knew what it did.
     if '"' in joined and dialect.quotes != "loose":
         return None
-    rows = [line.split(dialect.separator) for line in joined.split("\n")]
+    rows = [line.split(dialect.separator) for line in _LINE_END.split(joined)]
     whole = [row for row in rows if len(row) == dialect.width]
     if len(whole) == len(rows):
         return rows

@@ -9,6 +9,8 @@ from sparklda.sources.tables.columns import NamedRow, distinct_names, folded, re
 
 HEADER_WITHIN_ROWS = 200
 _LONGEST_NAME = 1000
+# Columns that every export of Qualtrics has, and whose names its second header repeats with spaces.
+_QUALTRICS_NAMES = ("startdate", "enddate")
 
 Cells = list[str]
 # With the number of its line, or of its row in a sheet.
@@ -47,13 +49,26 @@ def records_of(
         if list(map(folded, names)).count(folded(wanted)) > 1:
             raise InputError(f"{path} has two columns named {wanted!r}; rename one")
     names = distinct_names(names)
+    headings = {name: cell for name, cell in zip(names, header, strict=True) if name != cell}
     pairs = record_names(names, config, path)
     places = [(name, names.index(source)) for name, source in pairs]
     for line, cells in rows:
-        if cells != header and any(map(str.strip, cells)):
-            if len(cells) != len(header):
-                cells = _fitted(cells, header, f"{path}, line {line}")
-            yield NamedRow({name: cells[place] for name, place in places if cells[place]}, pairs)
+        # A blank line is no row, but a row of empty cells is one. Joined files repeat their header.
+        if len(header) > 1 and (cells == header or (len(cells) < 2 and not filled(cells))):
+            continue
+        if len(cells) != len(header):
+            cells = _fitted(cells, header, f"{path}, line {line}")
+        yield NamedRow({name: cells[place] for name, place in places if cells[place]}, pairs, headings)
+
+
+def without_blank_end(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
+    """Rows without any cell are passed on only once another follows them."""
+    n_blank = 0
+    for number, cells in rows:
+        if cells:
+            yield from ((number - back, []) for back in range(n_blank, 0, -1))
+            yield number, cells
+        n_blank = 0 if cells else n_blank + 1
 
 
 def without_survey_headers(header: Cells, rows: Iterator[NumberedRow]) -> Iterator[NumberedRow]:
@@ -66,11 +81,12 @@ def without_survey_headers(header: Cells, rows: Iterator[NumberedRow]) -> Iterat
 
 
 def _is_second_header(cells: Cells, header: Cells) -> bool:
-    # As "Start Date" under "StartDate".
-    n_echoes = sum(
-        _letters(cell) == _letters(name) != "" for cell, name in zip(cells, header, strict=False) if cell[3:]
-    )
-    return n_echoes >= 2 or (cells[:1] == [""] and "Open-Ended Response" in cells)  # SurveyMonkey.
+    echoes = {
+        _letters(name) for cell, name in zip(cells, header, strict=False) if _letters(cell) == _letters(name)
+    }
+    return echoes.issuperset(_QUALTRICS_NAMES) or (
+        cells[:1] == [""] and "Open-Ended Response" in cells
+    )  # SurveyMonkey.
 
 
 def _letters(cell: str) -> str:
@@ -79,7 +95,7 @@ def _letters(cell: str) -> str:
 
 def _fitted(cells: Cells, header: Cells, where: str) -> Cells:
     """A cell for each column. Empty cells past the last column, and unnamed columns, may come and go."""
-    if filled(cells[len(header) :]) or filled(header[len(cells) :]):
+    if filled(cells[len(header) :]) or (filled(header[len(cells) :]) and filled(cells)):
         raise InputError(
             f"{where} has {len(cells)} cells and the header has {len(header)}; "
             "quote cells that hold the separator or a line break, and remove rows that are not records"

@@ -11,10 +11,10 @@ from typing import Any, BinaryIO
 
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
+from sparklda.sources.limits import ANY_HELD_BYTES, require_modest
 from sparklda.sources.tables import sheets
 from sparklda.sources.tables.columns import folded, missing_column
 from sparklda.sources.text_file import TextFile
-from sparklda.text.escapes import without_excel_escapes
 
 # Unpacked. Excel's million rows, with a paragraph in each, come to about half of this.
 MAX_WORKBOOK_BYTES = 2**31
@@ -40,7 +40,10 @@ def read_rows(file: TextFile, config: InputConfig) -> Iterator[dict[str, Any]]:
         header = next(islice(rows, place, None))[1]
         # A sheet does not store the empty cells at the end of a row, nor the names that its header lacks.
         header += [""] * (max(map(len, _top(sheet))) - len(header))
-        whole = ((number, cells + [""] * (len(header) - len(cells))) for number, cells in rows)
+        whole = (
+            (number, cells + [""] * (len(header) - len(cells)))
+            for number, cells in sheets.without_blank_end(rows)
+        )
         yield from sheets.records_of(header, sheets.without_survey_headers(header, whole), config, file.path)
 
 
@@ -58,7 +61,10 @@ def _visible_sheets(stream: BinaryIO, path: str, config: InputConfig) -> Iterato
     from openpyxl import load_workbook
 
     try:
-        if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > MAX_WORKBOOK_BYTES:
+        members = zipfile.ZipFile(stream).infolist()
+        for member in members:
+            require_modest(path, member.compress_size, member.file_size, ANY_HELD_BYTES)
+        if sum(member.file_size for member in members) > MAX_WORKBOOK_BYTES:
             raise InputError(f"{path} unpacks to over 2 GiB; save it as CSV")
         # Its warnings are about formatting that would be lost on saving.
         warnings.filterwarnings("ignore", module="openpyxl")
@@ -94,13 +100,14 @@ def _rows(sheet: Any) -> Iterator[sheets.Cells]:
     for number, row in enumerate(sheet.iter_rows(), 1):
         if number > _MOST_ROWS:
             raise ValueError("it has more rows than Excel allows")
-        yield list(map(_as_text, row))
+        cells = list(map(_as_text, row))
+        yield cells if any(cells) else []
 
 
 def _as_text(cell: Any) -> str:
     value = cell.value
     if isinstance(value, str):
-        return without_excel_escapes(value)
+        return _unescaped(value) if "_x" in value else value
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, datetime) and value.time() == time():
@@ -108,3 +115,10 @@ def _as_text(cell: Any) -> str:
     if isinstance(value, int) and set(cell.number_format) == {"0"}:
         return str(value).zfill(len(cell.number_format))  # As for a postal code.
     return "" if value is None else str(value)
+
+
+def _unescaped(cell: str) -> str:
+    """Excel writes a control character as _x000D_, and some programs write an emoji as two such halves."""
+    from openpyxl.utils.escape import unescape
+
+    return str(unescape(cell).encode("utf-16", "surrogatepass").decode("utf-16", "replace"))

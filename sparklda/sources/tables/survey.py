@@ -18,6 +18,7 @@ class Column(NamedTuple):
     first_seen: tuple[int, int]
     name: str
     users_name: str | None
+    heading: str | None = None
     forms: frozenset[str] | None = None
     kind: pa.DataType = pa.null()
 
@@ -39,6 +40,11 @@ class Column(NamedTuple):
     @property
     def type(self) -> pa.DataType:
         return csv_types.FORMS[self.form].type if self.form else json_values.stored_type(self.kind)
+
+    @property
+    def given_type(self) -> pa.DataType:
+        """Numbers with spaces around them are read as numbers, and given back as they were."""
+        return pa.string() if self.form and csv_types.UNPADDED not in (self.forms or ()) else self.type
 
 
 @dataclass

@@ -16,10 +16,12 @@ from sparklda.config import InputConfig
 from sparklda.errors import InputError
 from sparklda.rows import PATH, Columns, NewScratch, Rows, Runner, pickles, unpickled
 from sparklda.sources.formats import WITH_CELLS, InputFile
+from sparklda.sources.limits import MAX_TEXT_CHARACTERS
 from sparklda.sources.readers import rows_of
-from sparklda.sources.records import MAX_TEXT_CHARACTERS, POSITION, REASON, Reason, Records, first_position
+from sparklda.sources.records import GIVEN, POSITION, REASON, Reason, Records, first_position
 from sparklda.sources.tables import csv_types, json_values
 from sparklda.sources.tables.columns import NamedRow, folded
+from sparklda.sources.tables.given import differ, remembered
 from sparklda.sources.tables.survey import Column, Survey, require_few_columns
 from sparklda.sources.text_file import TextFile
 
@@ -49,10 +51,14 @@ def read_text_tables(
         # Read whole, a file either turns out well or names its line.
         local |= {path: [whole[path]] for path in survey.miscut}
     columns = survey.in_order()
-    schema = pa.schema({column.name: column.type for column in columns.values()} | {POSITION: pa.int64()})
+    kinds = {column.name: column.type for column in columns.values()}
+    schema = pa.schema(kinds | {POSITION: pa.int64(), GIVEN: pa.string()})
+    own = [column for column in columns.values() if column.users_name]
     return Records(
         parsed.select("values").map(partial(_with_types, columns), schema),
         names={column.name: column.users_name for column in columns.values() if column.users_name},
+        headings={str(each.users_name): each.heading for each in own if each.heading is not None},
+        types={column.name: pa.array([], column.given_type) for column in own},
         forms={column.name: column.form for column in columns.values() if column.form},
     )
 
@@ -88,7 +94,8 @@ def _parse(files: Iterable[TextFile], config: InputConfig) -> Iterator[Columns]:
     for file in files:
         try:
             for position, row in enumerate(rows_of(file, config), first_position(file.number) + file.start):
-                n_characters += _check_text(row, file.path)
+                _check_text(row, file.path)
+                n_characters += sum(len(value) for value in row.values() if type(value) is str)
                 n_cells += len(row)
                 row[POSITION] = position
                 rows.append(row)
@@ -103,16 +110,15 @@ def _parse(files: Iterable[TextFile], config: InputConfig) -> Iterator[Columns]:
         yield _by_column(rows, are_cells=file.format in WITH_CELLS)
 
 
-def _check_text(row: dict[str, Any], path: str) -> int:
-    """Returns its length. A text that is too large goes no further, since it could bring a JVM down."""
+def _check_text(row: dict[str, Any], path: str) -> None:
+    """A text that is too large goes no further, since it could bring a JVM down."""
     text = row.get("text")
     if isinstance(text, float) and math.isnan(text):
         row["text"] = None  # Python writes a table's missing cell so.
     if isinstance(text, dict | list):
         raise InputError(f"{path}: a record's text is {str(text)[:40]}; it must be a string")
-    if (length := len(str(text))) > MAX_TEXT_CHARACTERS:
+    if len(str(text)) > MAX_TEXT_CHARACTERS:
         row.update({"text": None, REASON: Reason.TOO_LARGE})
-    return length
 
 
 def _by_column(rows: list[dict[str, Any]], *, are_cells: bool) -> Columns:
@@ -126,7 +132,8 @@ def _by_column(rows: list[dict[str, Any]], *, are_cells: bool) -> Columns:
             last_pairs = pairs
             for place, (name, users_name) in enumerate([*pairs, (REASON, None)]):
                 if keys.setdefault(name, folded(name)) not in found:
-                    found[keys[name]] = Column((values[POSITION][number], place), name, users_name)
+                    heading = (getattr(row, "headings", None) or {}).get(users_name)
+                    found[keys[name]] = Column((values[POSITION][number], place), name, users_name, heading)
                     values[keys[name]] = [None] * len(rows)
             require_few_columns(len(found))
         for name, value in row.items():
@@ -149,11 +156,22 @@ def _survey_of(parsed: pa.RecordBatch) -> Survey:
 
 
 def _with_types(columns: dict[str, Column], parsed: pa.RecordBatch) -> Iterator[Columns]:
-    def typed(values: Any, column: Column) -> pa.Array:
-        is_text = isinstance(values, pa.Array)
-        return csv_types.typed(values, column.form) if is_text else json_values.as_array(values, column.type)
-
     for values in unpickled(parsed, "values"):
         absent = [None] * len(values[POSITION])
-        arrays = {column.name: typed(values.get(key, absent), column) for key, column in columns.items()}
-        yield arrays | {POSITION: values[POSITION]}
+        arrays, given = {}, pa.nulls(len(absent), pa.string())
+        for key, column in columns.items():
+            cells = values.get(key, absent)
+            if isinstance(cells, pa.Array):
+                arrays[column.name] = typed = csv_types.typed(cells, column.form)
+                if column.form:
+                    given = remembered(
+                        given, key, cells, differ(cells, csv_types.written(typed, column.form))
+                    )
+            else:
+                arrays[column.name] = json_values.as_array(cells, column.type)
+                if column.type == pa.float64():
+                    whole = pa.array(
+                        [str(each) if type(each) is int else None for each in cells], pa.string()
+                    )
+                    given = remembered(given, key, whole, whole.is_valid())
+        yield arrays | {POSITION: values[POSITION], GIVEN: given}

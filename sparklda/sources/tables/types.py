@@ -1,7 +1,9 @@
 """A user's columns in the types that Arrow, Parquet and Spark all hold alike."""
 
 import json
+import uuid
 from collections.abc import Iterable
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -26,7 +28,7 @@ _AS_THEY_ARE = (
 def storable(kind: pa.DataType) -> pa.DataType:
     """Whatever Spark has no type for becomes text."""
     if isinstance(kind, pa.BaseExtensionType):
-        return storable(kind.storage_type)
+        return pa.string() if kind == pa.uuid() else storable(kind.storage_type)
     if types.is_dictionary(kind):
         return storable(kind.value_type)
     if types.is_timestamp(kind):
@@ -76,20 +78,56 @@ def as_type(values: pa.Array, kind: pa.DataType) -> pa.Array:
         values = values.dictionary_decode()
     if kind == pa.string():
         return as_text(values)
+    if types.is_nested(kind) and kind != values.type:
+        try:
+            return pc.cast(values, options=pc.CastOptions(kind, allow_time_truncate=True))
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            return pa.array([_as_stored(each, kind) for each in values.to_pylist()], kind)
     # Spark keeps microseconds, and pandas writes nanoseconds.
     return pc.cast(values, options=pc.CastOptions(kind, allow_time_truncate=True))
+
+
+def _as_stored(value: Any, kind: pa.DataType) -> Any:
+    """For nested values that Arrow cannot cast, such as a list of UUIDs."""
+    if value is None:
+        return None
+    if types.is_map(kind):
+        return [(_as_stored(key, kind.key_type), _as_stored(item, kind.item_type)) for key, item in value]
+    if types.is_struct(kind):
+        return {field.name: _as_stored(value[field.name], field.type) for field in kind}
+    if types.is_list(kind):
+        return [_as_stored(item, kind.value_type) for item in value]
+    return str(value) if kind == pa.string() else value
+
+
+def from_stored(stored: pa.Array, kind: pa.DataType) -> pa.Array:
+    """The reverse of `as_type`."""
+    if stored.null_count == len(stored):
+        return pa.nulls(len(stored), kind)
+    if types.is_dictionary(kind):
+        return from_stored(stored, kind.value_type).dictionary_encode().cast(kind)
+    if stored.type == pa.string():
+        if kind == pa.uuid():
+            return pa.array([each and uuid.UUID(each).bytes for each in stored.to_pylist()], kind)
+        if types.is_duration(kind):
+            stored = stored.cast(pa.int64())
+        elif types.is_time(kind):
+            stored = pc.binary_join_element_wise("1970-01-01", stored, " ").cast(pa.timestamp(kind.unit))
+    return stored.cast(kind)
 
 
 def as_text(values: pa.Array) -> pa.Array:
     """Nested values become JSON. A time has a fraction of a second only where there is one."""
     kind = values.type
+    if kind == pa.uuid():
+        return _with_nulls(list(map(str, values.to_pylist())), values)
     if types.is_nested(kind):
         return _with_nulls(list(map(as_json, values.to_pylist())), values)
     if kind == pa.float64():
         return _with_nulls(list(map(repr, values.to_pylist())), values)
     text = values.cast(pa.string())
     if types.is_timestamp(kind) or types.is_time(kind):
-        return pc.replace_substring_regex(text, r"(?:(\.\d*[1-9])0*|\.0+)(Z?)$", r"\1\2")
+        return pc.replace_substring_regex(text, r"(?:(\.\d*[1-9])0*|\.0+)(Z|[-+]\d{4})?$", r"\1\2")
     return text
 
 

@@ -1,6 +1,7 @@
 """Wiki pages that another program has already turned into text: WikiExtractor, Hugging Face, FineWiki."""
 
 import html
+import io
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,6 +11,7 @@ import pyarrow as pa
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
 from sparklda.rows import Columns, columns_of
+from sparklda.sources.limits import MAX_ROW_CHARACTERS, lines_of, too_large
 from sparklda.sources.records import REASON, VERSION, Reason
 from sparklda.sources.tables.types import as_text
 from sparklda.sources.text_file import TextFile
@@ -45,20 +47,22 @@ def revision_fields(number: int | None) -> dict[str, Any]:
 def read_doc_rows(file: TextFile, config: InputConfig) -> Iterator[dict[str, Any]]:
     """WikiExtractor's default form: the text of each page between a <doc> line and a </doc> line."""
     attributes: dict[str, str] | None = None
-    body: list[str] = []
+    body = io.StringIO()
     with file.open() as lines:
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(lines_of(lines, file.path), 1):
             if line.startswith("<doc id="):
                 if attributes is not None:
                     raise InputError(
                         f"{file.path}, line {number}: a <doc> starts inside another; extract it again"
                     )
-                attributes, body = dict(_ATTRIBUTE.findall(line)), []
+                attributes, body = dict(_ATTRIBUTE.findall(line)), io.StringIO()
             elif line.strip() == "</doc>" and attributes is not None:
-                yield extractor_row(attributes | {"text": "".join(body)}, file.rules_version)
+                yield extractor_row(attributes | {"text": body.getvalue()}, file.rules_version)
                 attributes = None
-            else:
-                body.append(line)
+            elif body.write(line) and body.tell() > MAX_ROW_CHARACTERS:
+                raise too_large(
+                    f"{file.path}, line {number}", f"a <doc> of over {MAX_ROW_CHARACTERS:,} characters"
+                )
     if attributes is not None:
         if not config.allow_truncated:
             raise InputError(

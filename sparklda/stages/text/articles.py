@@ -19,6 +19,7 @@ from sparklda.sources.formats import Format, InputFile
 from sparklda.sources.languages import mixture_warning
 from sparklda.sources.reading import Sources
 from sparklda.sources.records import KEPT, REASON, Reason
+from sparklda.sources.tables.given import stored_types
 from sparklda.store.manifest import Manifest, fingerprint
 from sparklda.store.text_rules import stored_language
 from sparklda.store.workspace import Stage, Workspace
@@ -100,7 +101,9 @@ def ensure_articles(
             "checksums": sums,
             "columns": records.names,
             "forms": records.forms,
-            "id_type": schemas.ID_TYPES.get(records.id_type, "string"),
+            "headings": records.headings,
+            "types": stored_types(records.types),
+            "formats": sorted({file.format.value for file in files}),
             "reused_pages": records.reused_pages,
             "example": max(openings, key=lambda each: (each["is_whole"], len(each["text"]))),
         }
