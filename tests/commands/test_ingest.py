@@ -128,7 +128,7 @@ def test_formats_mix_and_keep_their_own_columns(run, tmp_path):
     (folder / "year=2024").mkdir(parents=True)
     seen = pd.Timestamp("2024-05-06 07:08:09")
     pd.DataFrame({"ID": [1], "Text": [PROSE], "seen": [seen], "code": [5]}, index=[9]).to_parquet(
-        folder / "year=2024/_a.parquet"
+        folder / "year=2024/a.parquet"
     )
     write_json_lines(folder / "b.jsonl", [{"id": 2, "text": PROSE, "tags": ["x"], "code": "k"}])
     (folder / "c.md").write_text(f"# Heading\n\n*{PROSE}*\n")
