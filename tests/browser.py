@@ -63,7 +63,10 @@ class Browser:
         return self.texts(selector)[0]
 
     def click(self, selector, place=0):
-        self.shown(selector)[place].click()
+        element = self.shown(selector)[place]
+        # The driver would scroll it to the top, under the header.
+        self.run("arguments[0].scrollIntoView({block: 'center'})", element)
+        element.click()
         self.settle()
 
     def press(self, *keys):

@@ -33,6 +33,9 @@ def tickets():
     ]
     rows[0] |= {"id": f"{MARKUP}&topic=1#", "title": MARKUP, "url": "javascript:document.title='run'"}
     rows[1] |= {"title": "Mira Kestrel"}
+    rows[9] |= {"title": "Björn Borg"}
+    rows[10] |= {"title": "Diffie–Hellman key exchange"}
+    rows[11] |= {"title": "Łódź Straße (Kant)"}
     rows[7] |= {"title": ARABIC, "text": f"{ARABIC} {rows[7]['text']}"}
     rows[8]["text"] = f"<html><head><style>p {{color: red}}</style></head><p>{rows[8]['text']}</p></html>"
     return rows

@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import pandas as pd
 import pytest
 
 import sparklda
@@ -90,3 +91,16 @@ def test_a_model_shows_its_topics_in_a_notebook(browser, workspace, tmp_path):
     topics = model.topics().sort_values("share", ascending=False, kind="stable")
     assert browser.open(tmp_path / "cell.html").texts("td b") == list(topics["name"])
     assert browser.texts("td:nth-child(3)") == [f"{share:.1%}" for share in topics["share"]]
+
+
+def test_a_cut_text_says_so_with_the_way_to_the_rest(cli, browser, workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr(documents, "_SHORTEST_OPENING", 100)
+    monkeypatch.setattr(documents, "_LONGEST_OPENING", 150)
+    monkeypatch.chdir(shutil.copytree(workspace, tmp_path / "copy", ignore=shutil.ignore_patterns("reports")))
+    cli("report", ".")
+    browser.open(tmp_path / "copy/reports/index.html", "document=a2")
+    whole = tickets()[2]["text"]
+    assert browser.text(".prose").endswith(" …") and f"after {15000 // len(whole)}%" in browser.text(".cut")
+    assert eval(browser.text(".cut code"), {"pandas": pd}) == whole
+    browser.search("violin")
+    assert "240 long documents" in browser.text(".cut")

@@ -2,7 +2,7 @@
 
 import json
 from itertools import pairwise
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, urlencode
 
 import numpy as np
 import pytest
@@ -79,6 +79,11 @@ def test_a_title_leads_to_its_mixture(browser, page, workspace):
         ("a17", ["a17"]),
         ("港口", ["港口"]),
         ("(.*", []),
+        ("Bjorn Borg", ["Björn Borg"]),
+        ("Diffie-Hellman", ["Diffie–Hellman"]),
+        ("Kant?", ["Kant"]),
+        ("lodz strasse", ["Łódź Straße"]),
+        ("Mirá", ["Mira"]),
         ("software, edward", ["Edward", "software"]),
     ],
 )
@@ -120,3 +125,34 @@ def test_the_tree_draws_each_join_further_left_the_less_alike_the_topics_are(bro
     heights = np.array([joined_at[pair] for pair in pairwise(topics)])
     assert len(topics) > 2
     assert lefts == pytest.approx(6 + 80 * (heights.max() - heights) / np.ptp(heights), abs=1)
+
+
+def test_back_returns_to_the_same_place_in_an_unfolded_list(browser, page):
+    def place():
+        return len(browser.shown(".document, .card")), browser.run(
+            "return [scrollY, document.activeElement.href]"
+        )
+
+    for view, button, link in (
+        ("search=violin", ".documents + .more", ".heading a"),
+        ("", ".unfold", ".card h3 a"),
+    ):
+        folded = len(browser.open(page, view).shown(".document, .card"))
+        browser.click(button)
+        browser.run("arguments[0].focus()", browser.shown(link)[-1])
+        before = place()
+        browser.press(Keys.ENTER)
+        assert browser.text(".kind") != "Search"
+        browser.driver.back()
+        browser.settle()
+        assert place() == before and before[0] > folded
+
+
+def test_a_group_opens_on_what_sets_it_apart(browser, page, workspace):
+    by_id = mixtures(workspace)
+    inside = [by_id[row["id"]] for row in tickets() if row["<i>desk</i>"] == "Desk 1"]
+    order = np.argsort(np.mean(list(by_id.values()), axis=0) - np.mean(inside, axis=0))
+    browser.open(page, urlencode({"column": "<i>desk</i>", "group": "Desk 1"}))
+    for side, expected in (("first", order[:3]), ("last", order[::-1][:3])):
+        links = browser.shown(f".sides > :{side}-child .compared a")[:3]
+        assert [int(parse_qs(link.get_attribute("hash")[1:])["topic"][0]) for link in links] == list(expected)

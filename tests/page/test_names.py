@@ -5,10 +5,13 @@ import shlex
 import shutil
 from urllib.parse import unquote
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from selenium.webdriver import Keys
+
+from tests.page.inputs import mixtures, tickets
 
 
 @pytest.fixture
@@ -109,3 +112,21 @@ def test_an_edit_ends_when_it_is_applied_and_a_later_one_stays(cli, browser, cop
     assert browser.open(copied, "topic=2").text("h1") == "Later"
     cli("name", model, "2=By command")
     assert (browser.open(copied, "topic=2").text("h1"), browser.shown(".edits")) == ("By command", [])
+
+
+def test_a_theme_has_the_chart_and_the_documents_of_all_its_topics(browser, page, workspace):
+    shares = mixtures(workspace)
+    pair = [int(np.argmax(shares[id_])) for id_ in ("a3", "a6", "a12", "a15", "a1")]
+    pair = list(dict.fromkeys(pair))[:2]
+    for topic in pair:
+        rename(browser.open(page, f"topic={topic}"), "Both")
+    browser.open(page, "column=subject&group=sea")
+    browser.click(".compared a", browser.texts(".compared a").index("Both"))
+    line = browser.charts()[0][-1]
+    together = {row["id"]: (row["opened"][:7], shares[row["id"]][pair].sum()) for row in tickets()}
+    means = [np.mean([share for month, share in together.values() if month == each]) for each in line["text"]]
+    assert line["y"] == pytest.approx(means, abs=1e-4)
+    shown = [float(text[:-1]) / 100 for text in browser.texts(".document .figure")]
+    assert shown == pytest.approx(sorted(share for _, share in together.values())[::-1][:5], abs=0.021)
+    browser.click("#hide")
+    assert "Both" not in browser.open(page).texts(".topic .name") and len(browser.shown(".topic")) == 18

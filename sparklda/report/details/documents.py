@@ -62,6 +62,9 @@ class Sample:
 
     def as_json(self, shown: Mapping[str, Axis]) -> dict[str, Any]:
         rows = self.with_text
+        held, whole = (
+            each.to_numpy().astype(np.int64) for each in (pc.binary_length(rows["text"]), rows["text_bytes"])
+        )
         return {
             "id": self.ids().to_pylist(),
             "title": rows["title"].fill_null("").to_pylist()
@@ -69,7 +72,7 @@ class Sample:
             "url": rows["url"].fill_null("").to_pylist(),
             # A cut may fall within a letter.
             "text": [text.decode(errors="ignore") for text in rows["text"].to_pylist()],
-            "is_cut": pc.less(pc.binary_length(rows["text"]), rows["text_bytes"]).cast(pa.int8()).to_pylist(),
+            "percent_held": (100 * held // np.maximum(whole, 1)).tolist(),
             "columns": [self._column(name, axis) for name, axis in shown.items()],
         }
 

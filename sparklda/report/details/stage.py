@@ -15,7 +15,7 @@ from sparklda.store.workspace import Stage, Workspace
 DETAILS = "reports/_details"
 
 # Raise it when the scripts need other details. As a setting, unlike a stage's version, it outdates the table.
-_LAYOUT = 3
+_LAYOUT = 4
 _FILE = "details.json"
 _MOST_MODELS, _MOST_TOPICS = 6, 2000
 

@@ -45,16 +45,20 @@ export function mainTopics(model, lists, item) {
   }));
 }
 
-/** The `row` and `share` of the wanted documents on a topic, largest first, and each text only once. */
-export function documentsOn(model, topic, isWanted) {
+/** The `row` and `share` of the wanted documents on a theme, largest first, and each text only once. */
+export function documentsOn(model, theme, isWanted) {
   const { offsets, topics, per_mille } = model.mixtures;
   const { text } = model.corpus.documents;
-  const found = model.top[topic.topic].map(([row, share]) => ({ row, share: share / 1000 }));
+  const members = new Set(theme.topics.map(({ topic }) => topic));
+  const found = [...members]
+    .flatMap((topic) => model.top[topic])
+    .map(([row, share]) => ({ row, share: share / 1000 }));
   for (let row = 0; row < text.length; row++) {
+    let total = 0;
     for (let place = offsets[row]; place < offsets[row + 1]; place++) {
-      const share = per_mille[place] / 1000;
-      if (topics[place] === topic.topic && share >= LEAST_DOCUMENT_SHARE) found.push({ row, share });
+      if (members.has(topics[place])) total += per_mille[place];
     }
+    if (total >= 1000 * LEAST_DOCUMENT_SHARE) found.push({ row, share: Math.min(total / 1000, 1) });
   }
   return withNewText(text, largestFirst(found.filter(({ row }) => isWanted(row))));
 }

@@ -9,6 +9,8 @@ import { linkTo } from "./routes.js";
 const ALIKE_SHOWN = 5;
 
 const titleOf = (documents, row) => documents.title[row] || documents.id[row];
+const isWebAddress = (url) => /^https?:\/\//i.test(url);
+const originalLink = (url) => h("a", { href: url, rel: "noreferrer" }, "Open the original");
 
 /** Its id, its columns and its address. Only a web address becomes a link. */
 function particulars(documents, row, found) {
@@ -18,9 +20,7 @@ function particulars(documents, row, found) {
     ...documents.columns.map(
       ({ name, values }) => values[row] && h("span", { title: name }, own(values[row])),
     ),
-    /^https?:\/\//i.test(url)
-      ? h("a", { href: url, rel: "noreferrer" }, "Open the original")
-      : url && own(url),
+    isWebAddress(url) ? originalLink(url) : url && own(url),
   ];
   return h("p.note", joined(parts.filter(Boolean), " · "));
 }
@@ -35,7 +35,8 @@ export function documentItem({ corpus: { documents } }, row, found, aside) {
   return h(
     "li.document",
     h("div.heading", link, aside),
-    row < documents.text.length && prose(found.excerpt(documents.text[row], documents.is_cut[row])),
+    row < documents.text.length &&
+      prose(found.excerpt(documents.text[row], documents.percent_held[row] < 100)),
     particulars(documents, row, found),
   );
 }
@@ -88,16 +89,30 @@ function itsTopics(model, mixture) {
 }
 
 function itsText(model, row, mixture) {
-  const { text, is_cut } = model.corpus.documents;
+  const { text, percent_held } = model.corpus.documents;
   if (row >= text.length) return section("Its text", `It is not on this page. ${sampleNote(model.corpus)}`);
   const markers = mixture.map((item) => marker(model, item));
   // A word of several topics goes to the largest.
   const marked = (paragraph) => markers.reduce((parts, mark) => parts.flatMap(mark), [paragraph]);
-  const note = `A topic's top words have its colour.${is_cut[row] ? " Only the opening fits on this page." : ""}`;
+  const isCut = percent_held[row] < 100;
+  const shown = isCut ? `${text[row].replace(/\s+\S{0,30}$/, "")} …` : text[row];
   return section(
     "Its text",
-    note,
-    text[row].split(/\n+/).map((paragraph) => prose(marked(paragraph))),
+    "A topic's top words have its colour.",
+    shown.split(/\n+/).map((paragraph) => prose(marked(paragraph))),
+    isCut && wayToTheRest(model, row),
+  );
+}
+
+function wayToTheRest({ corpus: { documents }, path }, row) {
+  const table = JSON.stringify(path.replace(/models\/[^/]+$/, "articles"));
+  const id = JSON.stringify(documents.id[row]);
+  return h(
+    "p.cut",
+    h("b", `The text is cut here, after ${documents.percent_held[row] || "less than 1"}% of it. `),
+    isWebAddress(documents.url[row]) && [originalLink(documents.url[row]), ". "],
+    "In the workspace's folder, this gives all of it: ",
+    h("code", `pandas.read_parquet(${table}, filters=[("id", "==", ${id})]).text.item()`),
   );
 }
 

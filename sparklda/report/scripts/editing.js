@@ -5,7 +5,9 @@ import { counted } from "./numbers.js";
 // What `sparklda name` accepts.
 const LONGEST_NAME = 200;
 
-export function editor(model, topic, redraw) {
+/** For one topic, or for all of a theme. */
+export function editor(model, topics, redraw) {
+  const [topic] = topics;
   const { name, is_hidden } = model.names.of(topic);
   const input = h("input", {
     value: name,
@@ -16,13 +18,13 @@ export function editor(model, topic, redraw) {
     "aria-label": "The topic's name",
   });
   function apply(field, value, button) {
-    model.names.edit(topic, field, value);
+    for (const each of topics) model.names.edit(each, field, value === "" ? each.automatic_name : value);
     redraw();
     document.getElementById(button).focus();
   }
   function rename(event) {
     event.preventDefault();
-    apply("name", input.value.trim().replace(/\s+/g, " ") || topic.automatic_name, "rename");
+    apply("name", input.value.trim().replace(/\s+/g, " "), "rename");
   }
   const hide = () => apply("is_hidden", !is_hidden, "hide");
   return h(

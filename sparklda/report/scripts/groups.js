@@ -67,8 +67,8 @@ export function groupContrasts(model, grouping) {
 }
 
 /** For a topic's view: its share in each group. */
-export function acrossGroups(grouping, topic) {
-  const shares = grouping.shares[topic.topic];
+export function acrossGroups(grouping, theme) {
+  const shares = themeShares(grouping, theme);
   const most = greatest(shares);
   const row = (place) =>
     h(
@@ -89,15 +89,21 @@ export function groupView(model, column, value) {
   const grouping = model.groupings.find((each) => each.column === column);
   const place = grouping?.values.indexOf(value) ?? -1;
   if (place < 0) return h("h1", "No such group");
-  const themes = largestFirst(themesByGroup(model, grouping), ({ shares }) => shares[place]);
+  const excess = ({ shares, overall }) => shares[place] - overall;
+  const themes = largestFirst(themesByGroup(model, grouping), excess);
+  const widest = greatest(themes.map((theme) => Math.abs(excess(theme))));
   const row = (theme) =>
     h(
       "li",
       hueOf(theme.topic),
       linkInGroup(model, theme.topic, grouping, place),
-      bar(theme.shares[place] / themes[0].shares[place]),
+      bar(Math.abs(excess(theme)) / widest),
       againstOverall(theme, place),
     );
+  const [more, less] = [
+    themes.filter((theme) => excess(theme) > 0),
+    themes.filter((theme) => excess(theme) <= 0),
+  ];
   const cells = model.corpus.documents?.columns.find(({ name }) => name === column).values ?? [];
   const rows = [...cells.keys()].filter((each) => cells[each] === value);
   return [
@@ -105,9 +111,13 @@ export function groupView(model, column, value) {
     h("h1", own(value)),
     h("p.lead", counted(grouping.documents[place], "document"), "."),
     section(
-      "Its topics",
-      "Each one's mean share of a document. The share in all groups is in brackets.",
-      foldedList("ol.shares.compared", themes.map(row), 12),
+      "What sets it apart",
+      "A topic's mean share of a document here, and in brackets in all groups. The bar is the difference.",
+      h(
+        "div.sides",
+        h("div", h("h3", "It has more of"), foldedList("ol.shares.compared", more.map(row), 8)),
+        h("div", h("h3", "It has less of"), foldedList("ol.shares.compared", less.reverse().map(row), 8)),
+      ),
     ),
     rows.length > 0 &&
       section("Its documents", sampleNote(model.corpus), documentList(model, rows, new Words([]))),

@@ -7,22 +7,53 @@ const SPACED_LETTER = `(?!${UNSPACED.source})[\\p{L}\\p{N}\\p{M}]`;
 const INSIDE_WORD = new RegExp(`(?<=${SPACED_LETTER})(?=${SPACED_LETTER})`, "uy");
 // A model's words go without stress marks, Hebrew and Arabic vowels, and the Arabic stretch.
 const ORNAMENTS = "[\\u0301\\u0591-\\u05c7\\u064b-\\u065f\\u0640]*";
-const ALIKE = ["'’", "iİ", "ıI", "её", "اأإآ"];
+const ALIKE = ["'’‘ʼʻ`", "iİ", "ıI", "её", "اأإآ"];
+// Letters that people type without their stroke, or as two. Unicode does not take these apart.
+const PLAIN = { ø: "o", ł: "l", đ: "d", ð: "d", ı: "i", ħ: "h", ß: "ss", æ: "ae", œ: "oe", þ: "th" };
+const ACCENTED = new Map();
+for (const [first, last] of [
+  [0xc0, 0x24f],
+  [0x386, 0x3ce],
+  [0x1e00, 0x1eff],
+]) {
+  for (let code = first; code <= last; code++) {
+    const [letter, plain] = [String.fromCharCode(code), unaccented(String.fromCharCode(code))];
+    ACCENTED.set(plain, (ACCENTED.get(plain) ?? "") + letter);
+  }
+}
 const SENTENCE_END = /[.!?؟।]\s+|[。\n]+/g;
 
+/** In lower case. Only Latin and Greek lose their marks, which in other scripts make other letters. */
+export function unaccented(text) {
+  const bare = text.normalize("NFD").replace(/(?<=[\p{sc=Latin}\p{sc=Greek}])\p{M}+/gu, "");
+  return [...bare.normalize().toLowerCase()].map((letter) => PLAIN[letter] ?? letter).join("");
+}
+
+function looseSource(word) {
+  const one = (letter) =>
+    ACCENTED.has(letter) ? `[${letter}${ACCENTED.get(letter)}]\\p{M}*` : letterSource(letter);
+  const two = (pair) => `(?:${[...pair].map(one).join("")}|[${ACCENTED.get(pair)}])`;
+  const parts = unaccented(word).match(/ss|ae|oe|th|./gsu);
+  return parts.map((part) => ([...part].length > 1 ? two(part) : one(part))).join("");
+}
+
 function letterSource(letter) {
-  if (/[\s_]/.test(letter)) return "[\\s_-]*";
+  if (letter === " ") return "[\\s_\\p{Pd}]*";
   const alike = ALIKE.find((letters) => letters.includes(letter));
   const source = alike ? `[${alike}]` : letter.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&");
   return /[\u0400-\u06ff]/.test(letter) ? source + ORNAMENTS : source;
 }
 
-/** Finds any of the words, whole and in any case. A model joins a phrase with "_". */
+/** Finds any of the words, whole and in any case. A model joins a phrase with "_". `isLoose` ignores accents. */
 export class Words {
-  constructor(words) {
-    const longestFirst = words.filter((word) => /[^\s_]/.test(word)).sort((a, b) => b.length - a.length);
-    const sources = longestFirst.map((word) => [...word.replace(/[\s_]+/g, " ")].map(letterSource).join(""));
+  constructor(words, { isLoose = false } = {}) {
+    const longestFirst = words
+      .filter((word) => /[^\s_\p{Pd}]/u.test(word))
+      .sort((a, b) => b.length - a.length);
+    const sourceOf = isLoose ? looseSource : (word) => [...word].map(letterSource).join("");
+    const sources = longestFirst.map((word) => sourceOf(word.replace(/[\s_\p{Pd}]+/gu, " ").trim()));
     this.pattern = new RegExp(sources.join("|") || "(?!)", "giu");
+    this.whole = new RegExp(`^(?:${this.pattern.source})$`, "iu");
   }
 
   /** The start and the end of each match. A lookbehind in the pattern would slow the scan. */

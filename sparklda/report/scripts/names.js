@@ -82,6 +82,14 @@ export class Names {
     return largestFirst([...byName].map(([name, topics]) => ({ name, topics, share: totalShare(topics) })));
   }
 
+  /** The topics that have this one's name, and are hidden if it is. */
+  themeOf(topic) {
+    const { name, is_hidden } = this.of(topic);
+    const isAlike = (other) => other.name === name && other.is_hidden === is_hidden;
+    const topics = largestFirst(this.model.topics.filter((other) => isAlike(this.of(other))));
+    return { name, topics, share: totalShare(topics) };
+  }
+
   csv() {
     const cell = (text) => `"${(FORMULA.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
     const rows = this.edited().map((topic) => {

@@ -4,7 +4,7 @@ import { groupContrasts } from "./groups.js";
 import { foldedList } from "./lists.js";
 import { inFamilies, topicMap } from "./map.js";
 import { count, counted, greatest, largestFirst, percent, totalShare } from "./numbers.js";
-import { hueOf, themeRow, topicLink } from "./parts.js";
+import { alone, hueOf, themeRow, topicLink } from "./parts.js";
 import { linkTo, route } from "./routes.js";
 import { movers, overTime } from "./time.js";
 import { branches } from "./tree.js";
@@ -71,7 +71,7 @@ function topicList(model) {
       h(
         "details.on-request",
         h("summary", `${count(hidden.length)} hidden, with ${percent(totalShare(hidden))} of the text`),
-        h("ol.topics", rows(hidden.map((topic) => ({ topics: [topic], share: topic.share })))),
+        h("ol.topics", rows(hidden.map(alone))),
       ),
   );
 }

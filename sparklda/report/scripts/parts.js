@@ -6,6 +6,7 @@ import { linkTo } from "./routes.js";
 
 /** A topic of general words is grey. */
 export const hueOf = ({ hue, is_filler }) => ({ style: is_filler ? "--chroma: 0" : hue && `--hue: ${hue}` });
+export const alone = (topic) => ({ topics: [topic], share: topic.share });
 export const spelled = (word) => word.replaceAll("_", " ");
 export const figure = (...parts) => h("span.figure", parts);
 
@@ -20,7 +21,7 @@ export function topicLink(model, topic, found, view = {}) {
   return h("a.name", { href: linkTo({ topic: topic.topic, ...view }) }, own(found?.marked(name) ?? name));
 }
 
-export const numberLink = (topic) => h("a", { href: linkTo({ topic }) }, `topic ${topic}`);
+export const numberLink = (topic) => h("a", { href: linkTo({ topic, alone: 1 }) }, `topic ${topic}`);
 
 export function badges(model, topic) {
   const labels = [
@@ -61,7 +62,7 @@ export function sparkline(time, theme) {
 }
 
 /** The row of a theme, or of one topic. Its bar is full at the share `largest`. */
-export function themeRow(model, theme, largest, found) {
+export function themeRow(model, theme, largest, found, view) {
   const [topic] = theme.topics;
   const words = topic.words.filter((word, place) => place < 10 || found?.isIn(spelled(word)));
   const members = theme.topics.map((each) => numberLink(each.topic));
@@ -71,7 +72,7 @@ export function themeRow(model, theme, largest, found) {
     h("span.number", topic.topic),
     h(
       "div",
-      topicLink(model, topic, found),
+      topicLink(model, topic, found, view),
       badges(model, topic),
       members.length > 1 && h("small", " ", joined(members, ", ")),
       wordList(words, found),

@@ -8,13 +8,16 @@ import { percent } from "./numbers.js";
 import { figure, sampleNote } from "./parts.js";
 import { amendRoute, narrowedTo, within } from "./routes.js";
 
-export function topDocuments(model, topic) {
+const MARKED_TOPICS = 5;
+
+export function topDocuments(model, theme) {
   if (!model.mixtures) return null;
-  const words = new Words([...topic.words, ...relevantWords(model, topic, 0.5).map(({ word }) => word)]);
+  const wordsOf = (topic) => [...topic.words, ...relevantWords(model, topic, 0.5).map(({ word }) => word)];
+  const words = new Words(theme.topics.slice(0, MARKED_TOPICS).flatMap(wordsOf));
   const item = ({ row, share }) => documentItem(model, row, words, figure(percent(share)));
   const list = h("div");
   function refill() {
-    const found = documentsOn(model, topic, (row) => isWithin(model, row));
+    const found = documentsOn(model, theme, (row) => isWithin(model, row));
     const none = h(
       "p",
       { role: "status" },
@@ -29,7 +32,7 @@ export function topDocuments(model, topic) {
     { "data-section": "documents" },
     section(
       "Documents",
-      `${sampleNote(model.corpus)}The figure is the topic's share of the document.`,
+      `${sampleNote(model.corpus)}The figure is its share of the document.`,
       menus.length > 0 && h("p.menus", menus),
       list,
     ),

@@ -4,11 +4,13 @@ import { h, joined, own, section } from "./dom.js";
 import { growingList } from "./lists.js";
 import { Words } from "./matching.js";
 import { count, counted, greatest, largestFirst } from "./numbers.js";
-import { sampleNote, shareList, spelled, themeRow } from "./parts.js";
+import { alone, sampleNote, shareList, spelled, themeRow } from "./parts.js";
 import { linkTo } from "./routes.js";
 
 const COUNTED_MENTIONS = 5;
 const SUGGESTIONS = 8;
+// Punctuation, but not the sign of C#.
+const AROUND_A_WORD = /^\p{P}+|(?:(?!#)\p{P})+$/gu;
 
 /** What was typed. A text matches if it has every word of it. */
 class Query {
@@ -17,10 +19,12 @@ class Query {
     this.terms = text
       .normalize()
       .split(/[\s,"“”]+/)
+      .map((term) => term.replace(AROUND_A_WORD, ""))
       .filter(Boolean);
-    this.each = this.terms.map((term) => new Words([term]));
-    this.phrase = new Words([this.terms.join(" ")]);
-    this.any = new Words([this.terms.join(" "), ...this.terms]);
+    const loose = (...words) => new Words(words, { isLoose: true });
+    this.each = this.terms.map((term) => loose(term));
+    this.phrase = loose(this.terms.join(" "), text);
+    this.any = loose(this.terms.join(" "), ...this.terms);
   }
 
   isIn(...texts) {
@@ -33,7 +37,14 @@ export function searchView(model, text) {
   const topics = matchingTopics(model, query);
   const { exact, named, mentioning } = matchingDocuments(model.corpus.documents, query);
   const largest = greatest(model.topics.map(({ share }) => share));
-  const topicRow = (topic) => themeRow(model, { topics: [topic], share: topic.share }, largest, query.any);
+  const topicRow = (topic) =>
+    themeRow(
+      model,
+      alone(topic),
+      largest,
+      query.any,
+      model.names.themeOf(topic).topics.length > 1 ? { alone: 1 } : {},
+    );
   const documents = (heading, rows) =>
     rows.length > 0 && section(heading, null, documentList(model, rows, query.any));
   const totals = [counted(topics.length, "topic")];
@@ -48,6 +59,7 @@ export function searchView(model, text) {
     h("h1", own(text)),
     h("p.lead", { role: "status" }, `Found, as whole words, in ${totals.join(" and ")}.`),
     h("p.note", searchLimits(model)),
+    unsearched(model),
     longerWords(model, query),
     byNumber && topicList,
     documents("With exactly that title or id", exact),
@@ -72,8 +84,7 @@ function matchingTopics(model, query) {
 function matchingDocuments(documents, query) {
   const [exact, named, mentioning] = [[], [], []];
   const { id = [], title, text } = documents ?? {};
-  const typed = query.text.toLowerCase();
-  const isExact = (name) => name?.length === typed.length && name.toLowerCase() === typed;
+  const isExact = (name) => query.phrase.whole.test(name);
   for (let row = 0; row < id.length; row++) {
     if (isExact(id[row]) || isExact(title[row])) exact.push(row);
     else if (query.isIn(title[row], id[row])) named.push(row);
@@ -84,24 +95,22 @@ function matchingDocuments(documents, query) {
 }
 
 function wordUses(model, query) {
-  const words = new Set([query.terms.join("_"), ...query.terms].map((term) => term.toLowerCase()));
-  return [...words].map((word) => {
-    const id = model.vocabulary?.words.indexOf(word) ?? -1;
-    return (
-      id >= 0 &&
+  const { words = [], uses } = model.vocabulary ?? {};
+  return [...words.keys()]
+    .filter((id) => query.any.whole.test(words[id]))
+    .map((id) =>
       section(
-        ["The word “", own(spelled(word)), "”"],
+        ["The word “", own(spelled(words[id])), "”"],
         "How its uses divide among its main topics.",
-        shareList(model, mainTopics(model, model.vocabulary.uses, id)),
-      )
+        shareList(model, mainTopics(model, uses, id)),
+      ),
     );
-  });
 }
 
 /** Only for a word that the model lacks, which is probably half typed. */
 function longerWords({ vocabulary }, query) {
   const start = query.terms.join("_").toLowerCase();
-  if (!vocabulary || vocabulary.words.includes(start)) return null;
+  if (!start || !vocabulary || vocabulary.words.some((word) => query.phrase.whole.test(word))) return null;
   const words = vocabulary.words
     .filter((word) => word.startsWith(start))
     .slice(0, SUGGESTIONS)
@@ -110,11 +119,23 @@ function longerWords({ vocabulary }, query) {
   return links.length > 0 && h("p.suggestions", "Words that begin so: ", joined(links, ", "));
 }
 
+function unsearched({ corpus: { documents }, path }) {
+  const cut = documents?.percent_held.filter((held) => held < 100).length;
+  return (
+    cut > 0 &&
+    h(
+      "p.cut",
+      `Of ${counted(cut, "long document")}, only the opening is on this page and was searched. `,
+      "In the workspace's folder, this finds documents by the topics of their whole text: ",
+      h("code", `sparklda find ${path} --text WORDS`),
+    )
+  );
+}
+
 function searchLimits({ corpus, vocabulary }) {
   const [known, size] = [vocabulary?.words.length, vocabulary?.size];
   return [
     sampleNote(corpus),
-    corpus.documents?.is_cut.includes(1) && "Of a long document, only the opening is searched. ",
     known < size && `The page knows the topics of ${count(known)} of the model's ${count(size)} words.`,
   ];
 }

@@ -65,9 +65,10 @@ function periodsInThird(documents) {
   return documents.findIndex((number) => (left -= number) <= 0) + 1;
 }
 
-/** For a topic's view: its share in each period. */
-export function course({ time, mixtures }, topic) {
-  const [shares, low, high] = ["shares", "low", "high"].map((name) => time[name][topic.topic]);
+/** For a topic's view: its share in each period. Intervals do not add up, so several topics have no band. */
+export function course({ time, mixtures }, theme) {
+  const [shares, hasBand] = [themeShares(time, theme), theme.topics.length === 1];
+  const [low, high] = ["low", "high"].map((name) => (hasBand ? time[name][theme.topics[0].topic] : shares));
   const most = greatest(shares);
   const x = time.positions;
   const edge = { x, mode: "lines", line: { width: 0 }, hoverinfo: "skip" };
@@ -101,7 +102,8 @@ export function course({ time, mixtures }, topic) {
     [
       "Its mean share of a document, by “",
       own(time.column),
-      "”. The band is a 95% interval, if documents are independent.",
+      "”.",
+      hasBand && " The band is a 95% interval, if documents are independent.",
       mixtures && " Choose a point to read its documents.",
     ],
     chart(

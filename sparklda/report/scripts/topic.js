@@ -3,9 +3,10 @@ import { h, joined, own, section } from "./dom.js";
 import { editor } from "./editing.js";
 import { acrossGroups } from "./groups.js";
 import { count, greatest, largestFirst, percent } from "./numbers.js";
-import { badges, figure, hueOf, numberLink, spelled, topicLink, wordList } from "./parts.js";
+import { alone, badges, figure, hueOf, numberLink, spelled, topicLink, wordList } from "./parts.js";
 import { topDocuments } from "./reading.js";
 import { amendRoute, linkTo, route } from "./routes.js";
+import { themeView } from "./theme.js";
 import { course } from "./time.js";
 
 const QUALITIES = [
@@ -20,8 +21,10 @@ const QUALITIES = [
 
 export function topicView(model, topic, redraw) {
   if (!topic) return h("h1", "No such topic");
+  const theme = model.names.themeOf(topic);
+  if (theme.topics.length > 1 && !route().has("alone")) return themeView(model, theme, redraw);
   const words = model.vocabulary ? weightedWords(model, topic) : plainWords(model, topic);
-  const groups = model.groupings.map((grouping) => acrossGroups(grouping, topic));
+  const groups = model.groupings.map((grouping) => acrossGroups(grouping, alone(topic)));
   return h(
     "div",
     hueOf(topic),
@@ -38,11 +41,11 @@ export function topicView(model, topic, redraw) {
           " · ",
         ),
       ),
-    editor(model, topic, redraw),
+    editor(model, [topic], redraw),
     h(
       "div.columns",
       words,
-      h("div", model.time && course(model, topic), topDocuments(model, topic), groups),
+      h("div", model.time && course(model, alone(topic)), topDocuments(model, alone(topic)), groups),
       h("div", neighbourList(model, topic), qualities(topic)),
     ),
   );
@@ -53,23 +56,25 @@ function steps(model, topic) {
   const order = largestFirst(model.topics);
   const step = (by, label) => {
     const other = order[order.indexOf(topic) + by];
-    return other && h("a", { href: linkTo({ topic: other.topic }) }, label);
+    return other && h("a", { href: linkTo({ topic: other.topic, alone: 1 }) }, label);
   };
   return h("p.steps", step(-1, "‹ Previous"), step(1, "Next ›"));
 }
 
 function standing(model, topic) {
   const rank = model.topics.filter((other) => other.share > topic.share).length + 1;
-  const theme = model.names.themes().find(({ topics }) => topics.includes(topic) && topics.length > 1);
-  const others = theme?.topics.filter((other) => other !== topic).map((other) => numberLink(other.topic));
+  const theme = model.names.themeOf(topic);
+  const others = theme.topics.filter((other) => other !== topic).map((other) => numberLink(other.topic));
   return h(
     "p.lead",
     h("b", percent(topic.share)),
     ` of the text, which ranks it ${count(rank)} of ${count(model.topics.length)}.`,
-    theme && [
+    others.length > 0 && [
       " It has the name of ",
       joined(others, ", "),
-      `, so they are one theme, of ${percent(theme.share)}.`,
+      ", so they are ",
+      h("a", { href: linkTo({ topic: topic.topic }) }, "one theme"),
+      `, of ${percent(theme.share)}.`,
     ],
     !topic.words.length && " Too few documents have its words for a private page to show them.",
     topic.is_filler && " It seems to hold general words rather than a subject.",

@@ -15,6 +15,8 @@ const pageTitle = document.title;
 const articles = [...document.querySelectorAll("article")];
 const corpora = [...document.querySelectorAll("script.corpus")].map(readCorpus);
 
+let overviewOrder = {};
+
 const fill = (element, ...content) => element.replaceChildren(...h("div", content).childNodes);
 const byId = (id) => document.getElementById(id);
 export const shownPane = () => articles.find((article) => !article.hidden) ?? byId("view");
@@ -47,7 +49,8 @@ export function redraw() {
   useLanguage(model.corpus.language);
   const [article, view] = [articles[corpora.indexOf(model.corpus)], chosenView(model, route())];
   for (const each of articles) each.hidden = each !== article || Boolean(view);
-  fill(byId("view"), view && [h("a.back", { href: linkTo() }, "← All topics"), view]);
+  fill(byId("view"), view && [h("a.back", { href: linkTo(overviewOrder) }, "← All topics"), view]);
+  if (!view) overviewOrder = route().has("order") ? { order: route().get("order") } : {};
   if (!view) fill(article.querySelector(".overview"), overview(model, article.clientWidth));
   fill(byId("notices"), editsNotice(model, redraw));
   fill(
