@@ -16,7 +16,7 @@ from sparklda.sources.tables import delimited, json_lines, spreadsheets
 from sparklda.sources.text_file import TextFile
 from sparklda.sources.wiki import extracts
 from sparklda.text.languages import language_code
-from sparklda.text.paragraphs import markdown_paragraphs, plain_paragraphs
+from sparklda.text.paragraphs import markdown_paragraphs
 from sparklda.text.pasted import file_prose
 
 _TABLE_READERS = {
@@ -56,4 +56,4 @@ def _as_document(file: TextFile, config: InputConfig) -> dict[str, Any]:
     if file.format is Format.MARKDOWN:
         return row | {"text": markdown_paragraphs(content)}
     code = language_code(config.language or "") or "en"
-    return row | {"text": plain_paragraphs(content) if file.rules_version == 1 else file_prose(content, code)}
+    return row | {"text": file_prose(content, code)}

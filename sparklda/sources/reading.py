@@ -25,7 +25,7 @@ from sparklda.sources.tables.text_tables import read_text_tables
 from sparklda.sources.tables.types import as_type, common_type
 from sparklda.sources.text_file import TextFile
 from sparklda.sources.wiki.dumps import Dumps
-from sparklda.text.languages import RULES_VERSION, Language, require_spaces
+from sparklda.text.languages import Language, require_spaces
 
 _READ_AS_PROSE = (Format.DUMP, Format.TEXT, Format.MARKDOWN, Format.UNKNOWN)
 _FILES_TRIED_EARLY, _FILES_LOOKED_FOR = 10, 100
@@ -38,21 +38,14 @@ _SMALLEST_PART_BYTES, _LARGEST_PART_BYTES = 2**18, 2**25
 class Sources:
     """Making one runs the quick checks, so that most mistakes are named before Spark starts."""
 
-    def __init__(
-        self,
-        files: Sequence[InputFile],
-        config: InputConfig,
-        rules_version: int = RULES_VERSION,
-        *,
-        needs_text: bool = True,
-    ) -> None:
+    def __init__(self, files: Sequence[InputFile], config: InputConfig, *, needs_text: bool = True) -> None:
         def numbered(*formats: Format) -> dict[int, InputFile]:
             return {number: file for number, file in enumerate(files) if file.format in formats}
 
-        self._files, self._config, self._rules_version = files, config, rules_version
+        self._files, self._config = files, config
         dumps = list(numbered(Format.DUMP).values())
-        self._dumps = Dumps(dumps, config, rules_version) if dumps else None
-        self._parquet = ParquetFiles(numbered(Format.PARQUET), config, rules_version, needs_text=needs_text)
+        self._dumps = Dumps(dumps, config) if dumps else None
+        self._parquet = ParquetFiles(numbered(Format.PARQUET), config, needs_text=needs_text)
         others = set(Format) - {Format.DUMP, Format.PARQUET, *WITH_CELLS}
         self._text_tables = list(filter(None, [numbered(*WITH_CELLS), numbered(*others)]))
         for file in [file for file in files if file.is_local][:_FILES_TRIED_EARLY]:
@@ -77,14 +70,14 @@ class Sources:
         """
         records = self.read(runner, scratch, earlier_pages)
         choice = choose_language(records, self._config, usual)
-        require_spaces(language := Language.of(choice.code or "en", self._rules_version))
+        require_spaces(language := Language.of(choice.code or "en"))
         rows = with_told_languages(records.rows, choice) if self._config.only_language else records.rows
         size = sum(file.entry.size for file in self._files)
         waves = math.ceil(size / _LARGEST_PART_BYTES / runner.cores)
         parts = max(min(waves * runner.cores, size // _SMALLEST_PART_BYTES), 1)
         rows = judge_records(rows, language, choice.foreign, parts, records.names.get("id"))
         tables = [number for number, file in enumerate(self._files) if file.format not in _READ_AS_PROSE]
-        if tables and language.cleans_cells:
+        if tables:
             rows = with_prose(rows, language, tables)
         if self._config.min_words > 1:
             rows = mark_short(rows, self._config.min_words, language)
@@ -96,10 +89,7 @@ class Sources:
         """The rows have the columns of RECORD, and then the user's own."""
         runner.start([file.path for file in self._files[:_FILES_LOOKED_FOR] if file.is_local])
         tables = self._parquet.read(runner, scratch)
-        tables += [
-            read_text_tables(runner, alike, self._config, self._rules_version, scratch)
-            for alike in self._text_tables
-        ]
+        tables += [read_text_tables(runner, alike, self._config, scratch) for alike in self._text_tables]
         if not self._dumps:
             return _united(tables)
         pages = self._dumps.read(runner, scratch, earlier_pages)

@@ -9,7 +9,6 @@ from itertools import pairwise
 from typing import BinaryIO, Self, TextIO
 
 from sparklda.sources.formats import Format, InputFile, decompressed
-from sparklda.text.languages import RULES_VERSION
 
 PIECE_BYTES = 2**21
 
@@ -27,15 +26,14 @@ class TextFile:
     encoding: str = "utf-8"
     compression: str | None = None
     number: int = 0
-    rules_version: int = RULES_VERSION
     content: bytes | None = None
     start: int = 0
     end: int | None = None
 
     @classmethod
-    def of(cls, file: InputFile, encoding: str, number: int = 0, rules_version: int = RULES_VERSION) -> Self:
+    def of(cls, file: InputFile, encoding: str, number: int = 0) -> Self:
         about = {"path": file.path, "label": file.label, "compression": file.compression}
-        return cls(format=file.format, encoding=encoding, number=number, rules_version=rules_version, **about)  # type: ignore[arg-type]
+        return cls(format=file.format, encoding=encoding, number=number, **about)  # type: ignore[arg-type]
 
     @property
     def is_piece(self) -> bool:

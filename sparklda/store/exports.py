@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader
@@ -14,12 +13,6 @@ from sparklda.files.folder import Folder
 from sparklda.files.temporary import temporary_folder
 from sparklda.store.manifest import read_versioned, versioned
 from sparklda.store.publishing import replace_file, staged_beside
-
-# Format 1 left no receipts. Its exports are known by their first line, or by their last columns.
-_FORMAT_1_COLUMNS = (
-    rb"(sparklda_)*top_topic,(sparklda_)*topic_words,(sparklda_)*topic_share,(sparklda_)*status"
-)
-_FORMAT_1_START = re.compile(rb'\xef\xbb\xbf[^\n]*,%b\n|\{"topic_term_dists": \[\[' % _FORMAT_1_COLUMNS)
 
 
 @contextmanager
@@ -60,7 +53,7 @@ def _staging(target: Folder) -> Iterator[str]:
 
 
 def _require_own(file: Folder, known: dict[str, list[str]] | None) -> None:
-    if not file.exists() or (_digest(file) in known.get(file.name, []) if known else _is_of_format_1(file)):
+    if not file.exists() or (known and _digest(file) in known.get(file.name, [])):
         return
     cause = "has changed since it was exported" if known and file.name in known else "is not an export"
     raise InputError(f"{file.path} {cause}; name another file, or pass --overwrite to replace it")
@@ -71,14 +64,3 @@ def _digest(file: Folder) -> str | None:
         return None
     with file.files.open(file.path) as stream:
         return hashlib.file_digest(cast(BufferedReader, stream), "sha256").hexdigest()
-
-
-def _is_of_format_1(file: Folder) -> bool:
-    if not (start := file.head(2**16)).startswith(b"PAR1"):
-        return _FORMAT_1_START.match(start) is not None
-    try:
-        with file.parquet() as table:
-            last = ",".join(table.schema_arrow.names[-4:]).encode()
-            return bool(re.fullmatch(_FORMAT_1_COLUMNS, last) and "parquet-mr" in table.metadata.created_by)
-    except InputError:
-        return False

@@ -21,7 +21,7 @@ def extracted_prose(text: str, title: str, site: Site) -> str:
         del lines[0]
     paragraphs = lines[:1]
     for number, line in enumerate(lines[1:], 2):
-        if not _is_heading(line, site.version, is_last=number == len(lines)):
+        if not _is_heading(line, is_last=number == len(lines)):
             paragraphs.append(line)
         elif normalise_name(line.removeprefix(_SECTION).removesuffix(".")) in closing_sections:
             break
@@ -40,13 +40,13 @@ def extracted_markdown(text: str, site: Site) -> str:
                 dropped_level = len(heading[1]) if is_closing else 0
         elif not dropped_level and not line.startswith(("|", "```")):
             item = _MARKDOWN_BULLET.sub("", line)
-            if item == line or not _is_heading(item, site.version, is_last=True):
+            if item == line or not _is_heading(item, is_last=True):
                 paragraphs.append(item)
     return "\n".join(paragraphs)
 
 
-def _is_heading(line: str, version: int, *, is_last: bool) -> bool:
-    if version > 1 and _UNSPACED.search(line):
+def _is_heading(line: str, *, is_last: bool) -> bool:
+    if _UNSPACED.search(line):
         return len(line) <= _LONGEST_UNSPACED_HEADING and not line.endswith(("。", "！", "？"))
     n_words = len(line.split(maxsplit=_LONGEST_HEADING_WORDS))
     if line.endswith(_SENTENCE_ENDS):

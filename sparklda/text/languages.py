@@ -64,13 +64,9 @@ class Language:
     def __reduce__(self) -> tuple[Any, ...]:
         return Language, (self.code, self.version, self.stop_words)  # Without what is cached.
 
-    @property
-    def cleans_cells(self) -> bool:
-        return self.version > 1
-
     def prose(self, cell: str) -> str:
         """The text of a table's cell as a paragraph a line; the same object if there is nothing to clean."""
-        return cell_prose(cell, self.code) if self.cleans_cells else cell
+        return cell_prose(cell, self.code) if self.version > 1 else cell
 
     def sentence_spans(self, text: str) -> list[tuple[int, int]]:
         """The (start, end) offsets of each sentence: in order, trimmed, and never across a line break."""

@@ -37,7 +37,7 @@ _HTML_TAG = re.compile(r"<[^<>]*+>")
 _HTML_WITHOUT_PROSE = re.compile(r"\s*+<(?:!|\?|(?:script|style|pre|table|h[1-6])\b)", re.IGNORECASE)
 
 
-def plain_paragraphs(text: str, is_one_word: WordTest | None = None) -> str:
+def plain_paragraphs(text: str, is_one_word: WordTest) -> str:
     """Undo hard wrapping, at any width. Lines that were not wrapped, such as a list's, stay apart."""
     lines = [line.rstrip() for line in text.removeprefix("\ufeff").splitlines()]
     blocks = [list(block) for has_text, block in groupby(lines, key=_has_text) if has_text]
@@ -95,12 +95,12 @@ def _is_full(line: str, after: str, width: int) -> bool:
     return len(line) > full or len(line) + 1 + len(after.lstrip().partition(" ")[0]) > full
 
 
-def _unwrap(block: list[str], width: int, is_one_word: WordTest | None) -> Iterator[str]:
+def _unwrap(block: list[str], width: int, is_one_word: WordTest) -> Iterator[str]:
     pieces = [block[0]]
-    # Quoting mail wraps it again, which leaves short lines in mid-sentence. Version 1 keeps those apart.
-    may_be_ragged = is_one_word is not None and _ends_in_stop(block[-1])
+    # Quoting mail wraps it again, which leaves short lines in mid-sentence.
+    may_be_ragged = _ends_in_stop(block[-1])
     for line, after in pairwise(block):
-        if line[-1] in _HYPHENS and is_one_word and (halves := _broken_word(line, after)):
+        if line[-1] in _HYPHENS and (halves := _broken_word(line, after)):
             pieces[-1:] = [pieces[-1][:-1] if is_one_word(*halves) else pieces[-1], after.lstrip()]
         elif width and _is_full(line, after, width) and not _opens_item(pieces[0], line, after):
             broke_at_hyphen = line[-1] == "-" and line[-2:-1].isalnum()

@@ -78,9 +78,9 @@ def test_a_rebuild_takes_the_rules_of_today(cli, stored):
 
 
 @pytest.mark.parametrize(("command", "read"), [(EXPORT_CSV, pd.read_csv), (EXPORT_PARQUET, pd.read_parquet)])
-def test_an_export_replaces_the_old_one_with_the_same_columns(cli, command, read):
+def test_an_export_has_the_columns_that_it_had(cli, command, read):
     before = read(command[-1])
-    cli(*command)
+    cli(*command, "--overwrite")
     pd.testing.assert_frame_equal(read(command[-1])[list(before)], before)
 
 

@@ -72,10 +72,6 @@ def test_cirrussearch_and_enterprise_give_the_same_page_from_its_wikitext():
     assert read(as_lines(ENTERPRISE)) == read(as_lines(CIRRUS | {"page_id": 7})) == [page]
 
 
-def test_the_first_rules_take_the_rendered_text():
-    assert read(as_lines({"index": {"_id": "7"}}, CIRRUS), rules_version=1)[0]["text"] == "Der"
-
-
 @pytest.mark.parametrize(
     ("page", "reason"),
     [
@@ -107,7 +103,7 @@ def test_finewiki_loses_headings_tables_and_references_and_keeps_its_language():
         "## Weblinks\n### Karten\nEine Seite.\n## Nachleben\nEr lebt fort."
     )
     batch = pa.record_batch({"text": [text], "title": ["Zirkumflex"], "url": [""], "in_language": ["de"]})
-    columns = extract_columns(2, batch)
+    columns = extract_columns(batch)
     assert (columns["language"], columns["text"]) == (
         ["de"],
         ["Er ist ein Zeichen.\nEr steht oben.\nEr lebt fort."],

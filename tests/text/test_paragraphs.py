@@ -2,11 +2,15 @@
 
 import random
 import textwrap
+from functools import partial
 
 import pytest
 
 from sparklda.text.languages import Language
-from sparklda.text.paragraphs import markdown_paragraphs, plain_paragraphs
+from sparklda.text.paragraphs import markdown_paragraphs
+from sparklda.text.pasted import _unwrapped
+
+plain_paragraphs = partial(_unwrapped, language="en")
 
 SENTENCES = [
     "The ferry leaves the north pier at dawn, when the tide allows it.",
@@ -58,7 +62,7 @@ def test_any_line_ends_and_a_byte_order_mark(line_end):
         ["rope", "tar", "lamp oil"],
         ["Paint the north pier", "Order more lamp oil", "Call the coast guard"],
         ["Bring these:", "- rope and tar", "- lamp oil", "1. Go north", "2. Wait."],
-        ["the battery lasts all week and charges fast on any cable", "dim screen", "too heavy", "fine."],
+        ["the battery lasts all week and charges fast on any cable", "dim screen", "too heavy", "fine"],
         [],
     ],
 )

@@ -8,8 +8,8 @@ from sparklda.text.wikitext import Site, clean_wikitext
 TWO_TABLES = "{|\n| 1\n{{end}}\nThe mill ran for a century.\n{{results start}}\n| 2\n|}\nIt burnt down."
 
 
-def prose(wikitext, language="en", version=2):
-    return clean_wikitext(wikitext, Site(language, version=version), "Mill").text
+def prose(wikitext, language="en"):
+    return clean_wikitext(wikitext, Site(language), "Mill").text
 
 
 @pytest.mark.parametrize(
@@ -53,11 +53,6 @@ def prose(wikitext, language="en", version=2):
 )
 def test_prose_is_kept_and_markup_is_not(language, wikitext, expected):
     assert prose(wikitext, language) == expected
-
-
-def test_the_first_rules_clean_as_they_did():
-    assert prose(TWO_TABLES, version=1) == "It burnt down."
-    assert prose("Trains stop at {{stn|Kelmar}} daily.", version=1) == "Trains stop at daily."
 
 
 @pytest.mark.parametrize(

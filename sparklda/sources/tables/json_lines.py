@@ -71,13 +71,13 @@ def _rows(lines: TextIO, file: TextFile, path: str, config: InputConfig) -> Iter
     seen: dict[str, None] = {}
     for whole in objects:
         if json_pages.is_index_line(whole):
-            yield json_pages.cirrus_row(whole["index"], _next_page(objects, path), file.rules_version)
-        elif reads_wikitext and file.rules_version > 1 and json_pages.is_cirrus_page(whole):
-            yield json_pages.cirrus_row({}, whole, file.rules_version)
+            yield json_pages.cirrus_row(whole["index"], _next_page(objects, path))
+        elif reads_wikitext and json_pages.is_cirrus_page(whole):
+            yield json_pages.cirrus_row({}, whole)
         elif reads_wikitext and json_pages.is_enterprise_page(whole) and "text" not in whole:
-            yield json_pages.enterprise_row(whole, file.rules_version)
+            yield json_pages.enterprise_row(whole)
         elif is_extractor_object(whole):
-            yield extractor_row(whole, file.rules_version)
+            yield extractor_row(whole)
         else:
             for record in nested.records_in(whole, text_column, named_id(config), is_alone=is_alone):
                 seen |= dict.fromkeys(record)

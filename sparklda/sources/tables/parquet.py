@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -35,10 +34,8 @@ _WORST_BATCH_BYTES = 2**27
 class ParquetFiles:
     """Making one reads the local files' footers, and checks their columns. `files` is by their number."""
 
-    def __init__(
-        self, files: dict[int, InputFile], config: InputConfig, rules_version: int, *, needs_text: bool
-    ) -> None:
-        self._config, self._rules_version, self._needs_text = config, rules_version, needs_text
+    def __init__(self, files: dict[int, InputFile], config: InputConfig, *, needs_text: bool) -> None:
+        self._config, self._needs_text = config, needs_text
         self._numbers = {file.path: number for number, file in files.items()}
         self._row_groups: dict[str, list[int]] = {}
         # Files are read together if they share their columns, and the root of their key=value folders.
@@ -136,12 +133,8 @@ class ParquetFiles:
                 }
 
         rows = source.map(as_records, pa.schema(schema))
-        if is_extract(names, self._rules_version) and pairs["text"] == "text":
-            rows = rows.map(
-                partial(extract_columns, self._rules_version),
-                pa.schema(schema | {"language": pa.string()}),
-                in_python=True,
-            )
+        if is_extract(names) and pairs["text"] == "text":
+            rows = rows.map(extract_columns, pa.schema(schema | {"language": pa.string()}), in_python=True)
         return Records(
             rows, pairs, types={name: _sample(files[0], each, kinds[each]) for name, each in pairs.items()}
         )

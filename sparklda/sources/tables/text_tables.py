@@ -34,12 +34,10 @@ _ALWAYS_TEXT = ("title", "language", "text", "url")
 
 
 def read_text_tables(
-    runner: Runner, files: dict[int, InputFile], config: InputConfig, rules_version: int, scratch: NewScratch
+    runner: Runner, files: dict[int, InputFile], config: InputConfig, scratch: NewScratch
 ) -> Records:
     """`files` is by place in the input. They are all WITH_CELLS, or none is."""
-    whole = {
-        file.path: TextFile.of(file, config.encoding, number, rules_version) for number, file in files.items()
-    }
+    whole = {file.path: TextFile.of(file, config.encoding, number) for number, file in files.items()}
     remote = [file for file in files.values() if not file.is_local]
     local = {file.path: whole[file.path].pieces() for file in files.values() if file.is_local}
     while True:

@@ -46,12 +46,12 @@ _ROWS = pa.schema(
 class Dumps:
     """The files of one wiki. Making one runs the quick checks."""
 
-    def __init__(self, files: Sequence[InputFile], config: InputConfig, rules_version: int) -> None:
+    def __init__(self, files: Sequence[InputFile], config: InputConfig) -> None:
         self._files, self._config = files, config
         self._header = _common_header(files)
         language = language_code(config.language or self._header.language or "en") or "en"
-        require_spaces(Language.of(language, rules_version))
-        self._site = Site(language, self._header.namespaces, rules_version)
+        require_spaces(Language.of(language))
+        self._site = Site(language, self._header.namespaces)
         self._cut_archives: list[InputFile] = []
         # To check large archives first would keep a cluster waiting, so that goes on while it reads them.
         self._unchecked = files
@@ -64,7 +64,7 @@ class Dumps:
     def read(self, runner: Runner, scratch: NewScratch, earlier: Folder | None) -> Records:
         """A page whose source is among the `earlier` pages is not cleaned again."""
         site = self._site
-        cleaner = fingerprint(sparklda.__version__, site.language, site.version, asdict(self._header))
+        cleaner = fingerprint(sparklda.__version__, site.language, asdict(self._header))
         chunks = runner.split_files(self._files, PAGE_END, self._cut_archives, scratch).map(
             partial(_with_source, cleaner), schemas.extended(CHUNKS, source=pa.string())
         )

@@ -29,13 +29,11 @@ def is_extractor_object(record: dict[str, Any]) -> bool:
     return record.keys() - {"revid"} == {"id", "url", "title", "text"} and "curid=" in str(record["url"])
 
 
-def extractor_row(record: dict[str, Any], rules_version: int) -> dict[str, Any]:
+def extractor_row(record: dict[str, Any]) -> dict[str, Any]:
     url, title = record.get("url", ""), html.unescape(record.get("title") or "")
     language = language_code(_wiki_of(url) or "")
     revision = int(record["revid"]) if str(record.get("revid")).isdecimal() else None
-    text = extracted_prose(
-        html.unescape(record["text"] or ""), title, Site(language or "en", version=rules_version)
-    )
+    text = extracted_prose(html.unescape(record["text"] or ""), title, Site(language or "en"))
     fields = {"id": str(record["id"]), "title": title, "language": language, "text": text, "url": url}
     return fields | revision_fields(revision)
 
@@ -57,7 +55,7 @@ def read_doc_rows(file: TextFile, config: InputConfig) -> Iterator[dict[str, Any
                     )
                 attributes, body = dict(_ATTRIBUTE.findall(line)), io.StringIO()
             elif line.strip() == "</doc>" and attributes is not None:
-                yield extractor_row(attributes | {"text": body.getvalue()}, file.rules_version)
+                yield extractor_row(attributes | {"text": body.getvalue()})
                 attributes = None
             elif body.write(line) and body.tell() > MAX_ROW_CHARACTERS:
                 raise too_large(
@@ -71,19 +69,19 @@ def read_doc_rows(file: TextFile, config: InputConfig) -> Iterator[dict[str, Any
         yield {"id": attributes.get("id"), "title": attributes.get("title"), REASON: Reason.CUT_OFF}
 
 
-def is_extract(names: Sequence[str], rules_version: int) -> bool:
+def is_extract(names: Sequence[str]) -> bool:
     """Whether a table with these columns is Hugging Face's Wikipedia, or FineWiki."""
-    return list(names) == _HUGGING_FACE_COLUMNS or (rules_version > 1 and _FINEWIKI_COLUMNS.issubset(names))
+    return list(names) == _HUGGING_FACE_COLUMNS or _FINEWIKI_COLUMNS.issubset(names)
 
 
-def extract_columns(rules_version: int, batch: pa.RecordBatch) -> Columns:
+def extract_columns(batch: pa.RecordBatch) -> Columns:
     """Both keep headings and references as lines of the text. FineWiki's is Markdown, with tables."""
     texts, titles, urls = (as_text(batch[name]).to_pylist() for name in ("text", "title", "url"))
     is_markdown = "in_language" in batch.schema.names
     wikis = as_text(batch["in_language"]).to_pylist() if is_markdown else list(map(_wiki_of, urls))
 
     def prose(text: str, title: str | None, wiki: str) -> str:
-        site = Site(language_code(wiki) or "en", version=rules_version)
+        site = Site(language_code(wiki) or "en")
         return extracted_markdown(text, site) if is_markdown else extracted_prose(text, title or "", site)
 
     rows = zip(texts, titles, wikis, strict=True)

@@ -15,8 +15,6 @@ Record = dict[str, Any]
 ENTERPRISE_TEXT = "article_body.wikitext"
 
 _DISAMBIGUATION = re.compile(r"[^:]+:(Disambiguation|Dmbox|Homonymie|Desambiguación)")
-# Version 1 of the rules took all after a caret or an arrow for footnotes.
-_FOOTNOTES = re.compile(r"(?<=\S\S) [\^↑] (?=\D)")
 
 
 def is_index_line(record: Record) -> bool:
@@ -28,7 +26,7 @@ def is_cirrus_page(record: Record) -> bool:
     return "source_text" in record and "wiki" in record and "namespace" in record
 
 
-def cirrus_row(action: Record, page: Record, rules_version: int) -> Record:
+def cirrus_row(action: Record, page: Record) -> Record:
     page_id = page.get("page_id", action.get("_id"))
     wikipedia = re.fullmatch(r"([a-z_]+)wiki", str(page.get("wiki")))
     host = wikipedia and f"https://{wikipedia[1].replace('_', '-')}.wikipedia.org"
@@ -44,19 +42,17 @@ def cirrus_row(action: Record, page: Record, rules_version: int) -> Record:
         return row | {REASON: Reason.REDIRECT}
     if any(_DISAMBIGUATION.fullmatch(str(name)) for name in page.get("template") or []):
         return row | {REASON: Reason.DISAMBIGUATION}
-    if rules_version == 1:
-        return row | {"text": _FOOTNOTES.split(page.get("text") or "", maxsplit=1)[0]}
     # `text` is the page as rendered, in which nothing marks where the footnotes begin.
     if not page.get("source_text"):
         return row | {"text": page.get("text")}
-    return row | _cleaned(page["source_text"], row, rules_version)
+    return row | _cleaned(page["source_text"], row)
 
 
 def is_enterprise_page(record: Record) -> bool:
     return "is_part_of" in record and "identifier" in record and "name" in record
 
 
-def enterprise_row(page: Record, rules_version: int) -> Record:
+def enterprise_row(page: Record) -> Record:
     def inner(name: str, key: str = "identifier") -> Any:
         return page[name].get(key) if isinstance(page.get(name), dict) else None
 
@@ -69,14 +65,14 @@ def enterprise_row(page: Record, rules_version: int) -> Record:
     if inner("namespace"):
         return row | {REASON: Reason.OTHER_NAMESPACE}
     wikitext = inner("article_body", "wikitext")
-    return row | _cleaned(wikitext, row, rules_version) if wikitext else row
+    return row | _cleaned(wikitext, row) if wikitext else row
 
 
-def _cleaned(wikitext: Any, row: Record, rules_version: int) -> Record:
+def _cleaned(wikitext: Any, row: Record) -> Record:
     if not isinstance(wikitext, str):
         return {REASON: Reason.MALFORMED}
     if len(wikitext) > MAX_PAGE_CHARACTERS:
         return {REASON: Reason.TOO_LARGE}
-    site = Site(language_code(str(row["language"])) or "en", version=rules_version)
+    site = Site(language_code(str(row["language"])) or "en")
     text, reason = clean_page(wikitext, site, str(row["title"] or ""), Counter())
     return {"text": text, REASON: reason}

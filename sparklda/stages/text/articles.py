@@ -55,7 +55,7 @@ def ensure_articles(
     keep_pages: bool = False,
     earlier: Workspace | None = None,
 ) -> Manifest:
-    """Text is read by `rules`, or else as the workspace or the `earlier` snapshot has read it so far.
+    """Words are found by `rules`, or else as the workspace or the `earlier` snapshot has found them so far.
 
     With `keep_pages`, a later snapshot that names this one as `earlier` cleans only changed pages.
     """
@@ -65,16 +65,16 @@ def ensure_articles(
         note("articles: up to date")
         return finished
     rules = rules or (None if workspace.rebuild else _rules_so_far(earlier or workspace, config))
-    # A snapshot keeps the language of the one before. Version 1 of the rules took any text for English.
-    usual = ("en" if rules.version == 1 else rules.code if earlier else None) if rules else None
+    # A snapshot keeps the language of the one before.
+    usual = rules.code if rules and earlier else None
     stage = replace(stage, version=rules.version if rules else RULES_VERSION)
-    sources, outcomes = Sources(files, config, stage.version), workspace.scratch()
+    sources, outcomes = Sources(files, config), workspace.scratch()
 
     def build(staged: Folder) -> dict[str, Any]:
         earlier_pages = earlier / "pages" if earlier and earlier.manifest("pages") else None
         records = sources.judged(workspace.runner, workspace.scratch, earlier_pages, usual)
         code = records.language or "en"
-        language = rules if rules and rules.code == code else Language.of(code, stage.version)
+        language = rules if rules and rules.code == code else Language.of(code)
         stored = records.rows.schema.remove(records.rows.schema.get_field_index(REASON))
         counts = _write_by_outcome(records.rows, stored, outcomes)
         n_articles = _require_articles(counts)

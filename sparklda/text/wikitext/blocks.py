@@ -7,8 +7,7 @@ from itertools import pairwise
 from sparklda.text.wikitext.dialect import Dialect, normalise_name
 from sparklda.text.wikitext.templates import HOLE, Expander
 
-_HEADING = re.compile(r"\n(={1,6})([^\n]*=)[ \t]*+(?=\n)")
-_HEADING_AND_TEMPLATE = re.compile(r"\n(={1,6})([^\n]*=)[ \t]*+(?:\{\{[^{}\n]*+\}\}[ \t]*+)?(?=\n)")
+_HEADING = re.compile(r"\n(={1,6})([^\n]*=)[ \t]*+(?:\{\{[^{}\n]*+\}\}[ \t]*+)?(?=\n)")
 _HEADING_MARKUP = re.compile(r"<[^<>]*+>|\x01\d++\x02|[\[\]]")
 _ROW = re.compile(r"\n[ \t]*+[|!][^\n]*+")
 _LIST_ITEM = re.compile(r"\n[*#:;][^\n]*+")
@@ -17,7 +16,6 @@ _SENTENCE_END = re.compile(r"[.!?…:。।][\s\"'»”’)\]]*$")
 _ANY_SENTENCE_END = re.compile(r"[.!?…:。।！？؟۔॥][\s\"'»”’)\]」』）]*$")
 _BOLD_LINE = re.compile(r"'''[^']++'''+ ?:?")
 _BOOK_NUMBER = re.compile(r"ISBN:? ?\d")
-_WORD = re.compile(r"[^\W\d_]{3,}")
 # Python does not count the vowel signs of Indic scripts and Thai as letters.
 _ANY_WORD = re.compile(r"[\u3040-\u9fff]{3}|[\u0e00-\u0eff]{6}|[\u0900-\u0dff]{2,}|[^\W\d_]{3,}")
 _UNSPACED_WORD = re.compile(r"[\u3040-\u9fff]{2}")
@@ -29,12 +27,11 @@ _MIN_INDENTED_WORDS = 2
 
 def drop_sections(text: str, dialect: Dialect, expander: Expander) -> str:
     """Remove every heading, and the sections (with their subsections) that list sources and links."""
-    lead, *pieces = (_HEADING if dialect.version == 1 else _HEADING_AND_TEMPLATE).split(f"\n{text}\n")
+    lead, *pieces = _HEADING.split(f"\n{text}\n")
     kept = [lead]
     enclosing: list[tuple[int, str]] = []
     for marks, heading, body in zip(pieces[0::3], pieces[1::3], pieces[2::3], strict=True):
-        if dialect.version > 1:
-            heading = _HEADING_MARKUP.sub("", expander.expand(heading) if "{{" in heading else heading)
+        heading = _HEADING_MARKUP.sub("", expander.expand(heading) if "{{" in heading else heading)
         enclosing = [(level, name) for level, name in enclosing if level < len(marks)]
         enclosing.append((len(marks), normalise_name(heading.strip("=': \t"))))
         names = {name for _, name in enclosing}
@@ -45,7 +42,7 @@ def drop_sections(text: str, dialect: Dialect, expander: Expander) -> str:
     return "\n\n".join(kept)
 
 
-def drop_tables(text: str, version: int) -> str:
+def drop_tables(text: str) -> str:
     """Remove wiki and HTML tables. One that is never closed loses only its rows, in `split_paragraphs`."""
     kept: list[str] = []
     starts: list[int] = []
@@ -58,9 +55,7 @@ def drop_tables(text: str, version: int) -> str:
             kept.append("\n|")
         elif starts:
             start = starts.pop()
-            kept[start:] = [
-                "\n\n" if starts or version == 1 else _prose_between_tables("".join(kept[start:]))
-            ]
+            kept[start:] = ["\n\n" if starts else _prose_between_tables("".join(kept[start:]))]
         else:
             kept.append("\n\n")
     kept.append(text[position:])
@@ -74,12 +69,12 @@ def _prose_between_tables(table: str) -> str:
     return "\n\n".join(["", *prose, ""]) if prose else "\n\n"
 
 
-def split_paragraphs(text: str, version: int) -> Iterator[str]:
+def split_paragraphs(text: str) -> Iterator[str]:
     """Paragraphs, whose lines are joined as MediaWiki joins them, and list items that read as prose."""
     lines: list[str] = []
     for line, following in pairwise([*text.split("\n"), "", ""]):
         visible = HOLE.sub("", line) if "\x01" in line else line
-        if version > 1 and visible.startswith(" ") and _is_space_left_over(visible, following):
+        if visible.startswith(" ") and _is_space_left_over(visible, following):
             visible = visible.lstrip()
         if _is_running_text(visible):
             lines.append(line)
@@ -87,7 +82,7 @@ def split_paragraphs(text: str, version: int) -> Iterator[str]:
         if lines:
             yield " ".join(lines)
             lines = []
-        if _is_prose_item(visible.strip(), version):
+        if _is_prose_item(visible.strip()):
             yield line.lstrip("*#:; \t")
 
 
@@ -106,17 +101,17 @@ def _is_running_text(line: str) -> bool:
     return not _BOLD_LINE.fullmatch(text) or _ends_sentence(text.rstrip(": "))
 
 
-def _is_prose_item(line: str, version: int) -> bool:
+def _is_prose_item(line: str) -> bool:
     if not line or line[0] not in "*#:;" or _BOOK_NUMBER.search(line):
         return False
     item = line.lstrip("*#:; \t")
     if item.startswith(("|", "{|")):
         return False
     if line.startswith(":") and "*" not in line[:4]:
-        return len((_WORD if version == 1 else _ANY_WORD).findall(item)) >= _MIN_INDENTED_WORDS
-    if not (_SENTENCE_END if version == 1 else _ANY_SENTENCE_END).search(item[-8:]):
+        return len(_ANY_WORD.findall(item)) >= _MIN_INDENTED_WORDS
+    if not _ANY_SENTENCE_END.search(item[-8:]):
         return False
-    n_unspaced = len(_UNSPACED_WORD.findall(item)) if version > 1 else 0
+    n_unspaced = len(_UNSPACED_WORD.findall(item))
     return item.count(" ") + 1 + n_unspaced >= _MIN_LIST_ITEM_WORDS
 
 

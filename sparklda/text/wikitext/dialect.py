@@ -13,18 +13,16 @@ _FILE_NAMESPACE, _TEMPLATE_NAMESPACE, _CATEGORY_NAMESPACE = 6, 10, 14
 
 @dataclass(frozen=True)
 class Site:
-    """A wiki's language code, the (number, name) pairs of its dump's siteinfo, and the rules' version."""
+    """A wiki's language code, and the (number, name) pairs of its dump's siteinfo."""
 
     language: str
     namespaces: tuple[tuple[int, str], ...] = ()
-    version: int = RULES_VERSION
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
     """The rules for all wikis, merged with one language's and with one site's namespaces."""
 
-    version: int
     hidden_namespaces: frozenset[str]
     template_namespaces: frozenset[str]
     dropped_sections: frozenset[str]
@@ -48,7 +46,7 @@ def normalise_name(name: str) -> str:
 
 @lru_cache(maxsize=32)
 def dialect_of(site: Site) -> Dialect:
-    rules = read_rules("wikitext", site.language, site.version)
+    rules = read_rules("wikitext", site.language, RULES_VERSION)
 
     def names(key: str) -> frozenset[str]:
         return frozenset(normalise_name(name) for table in rules for name in table.get(key, []))
@@ -57,7 +55,6 @@ def dialect_of(site: Site) -> Dialect:
         return {name: render for table in rules for name, render in _by_name(table.get(key, {})).items()}
 
     return Dialect(
-        version=site.version,
         hidden_namespaces=names("hidden_namespaces") | _named(site, _FILE_NAMESPACE, _CATEGORY_NAMESPACE),
         template_namespaces=names("template_namespaces") | _named(site, _TEMPLATE_NAMESPACE),
         dropped_sections=names("dropped_sections"),

@@ -39,14 +39,11 @@ def clean_wikitext(wikitext: str, site: Site, title: str = "") -> Cleaned:
     expander = Expander(dialect, title)
     source = drop_hidden_elements(without_hole_marks(_with_plain_line_ends(wikitext)))
     text = drop_sections(source, dialect, expander)
-    if site.version > 1:
-        text = drop_unknown_tags(_VARIANTS.sub(r"\1", text) if "-{" in text else text)
+    text = drop_unknown_tags(_VARIANTS.sub(r"\1", text) if "-{" in text else text)
     # Links go before templates, so that any pipe left in a template separates its arguments.
     text = expander.expand(render_links(text, dialect))
-    text = render_external_links(render_tags(drop_tables(text, site.version)))
-    paragraphs = (
-        plain_text(expander.settle(paragraph)) for paragraph in split_paragraphs(text, site.version)
-    )
+    text = render_external_links(render_tags(drop_tables(text)))
+    paragraphs = (plain_text(expander.settle(paragraph)) for paragraph in split_paragraphs(text))
     return Cleaned(
         text="\n".join(filter(None, paragraphs)),
         dropped_templates=expander.dropped,

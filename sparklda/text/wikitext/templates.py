@@ -47,7 +47,7 @@ class Expander:
         return without_hole_marks(HOLE.sub(self._filling, _REMARK_ON_MISSING_SUM.sub("", paragraph)))
 
     def _filling(self, hole: re.Match[str]) -> str:
-        if self._dialect.version == 1 or not stands_for_words(hole):
+        if not stands_for_words(hole):
             return ""
         name, arguments = self._holes[int(hole[1])]
         return guess_text(Call(name.strip(), HOLE.sub("", arguments), self._title, self._dialect.words))
