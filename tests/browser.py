@@ -1,4 +1,4 @@
-"""Pages in Chromium, from file:// and with no network."""
+"""Pages in Chromium or Firefox, from file:// and with no network."""
 
 import base64
 import io
@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import pytest
 from pypdf import PdfReader
 from selenium import webdriver
+from selenium.webdriver.common.print_page_options import PrintOptions
 from selenium.webdriver.support.wait import WebDriverWait
 from selenium_axe_python import Axe
 
@@ -29,6 +30,19 @@ def chromium():
         options.add_argument(flag)
     with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
         yield Browser(driver)
+
+
+@contextmanager
+def firefox():
+    program = shutil.which("firefox") or shutil.which("firefox-esr")
+    if not (program and shutil.which("geckodriver")):
+        pytest.skip("needs Firefox and geckodriver")
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program
+    options.add_argument("--headless")
+    options.set_preference("network.dns.disabled", True)
+    with webdriver.Firefox(options, webdriver.FirefoxService(shutil.which("geckodriver"))) as driver:
+        yield Firefox(driver)
 
 
 class Browser:
@@ -90,12 +104,31 @@ class Browser:
         self.wait_for(lambda: not self.shown(".chart:empty"))
         return self.run(f"return {_SHOWN}.map((each) => each.data)", ".chart")
 
-    def printed(self):
-        """The text on A4 paper, without its spaces."""
-        pdf = self.command("Page.printToPDF", {"paperWidth": 8.27, "paperHeight": 11.69})["data"]
-        pages = PdfReader(io.BytesIO(base64.b64decode(pdf))).pages
+    def sheets(self):
+        """The text of each, without its spaces, on paper as narrow as A4 and as short as US Letter."""
+        paper = PrintOptions()
+        paper.page_width, paper.page_height = 21, 27.94
+        pages = PdfReader(io.BytesIO(base64.b64decode(self.driver.print_page(paper)))).pages
         # NFKC parts the ligatures.
-        return "".join(unicodedata.normalize("NFKC", "".join(page.extract_text() for page in pages)).split())
+        return ["".join(unicodedata.normalize("NFKC", page.extract_text()).split()) for page in pages]
+
+    def printed(self):
+        return "".join(self.sheets())
+
+    def spilling_charts(self):
+        """How far each chart's drawing reaches past its place on paper, in pixels."""
+        self.charts()
+        self.run("dispatchEvent(new Event('beforeprint'))")
+        self.charts()
+        self.command("Emulation.setEmulatedMedia", {"media": "print"})
+        return self.run(
+            f"""return {_SHOWN}.map((each) => {{
+                const place = each.getBoundingClientRect();
+                const drawn = each.querySelector("svg").getBoundingClientRect();
+                return Math.floor(Math.max(drawn.bottom - place.bottom, drawn.right - place.right, 0));
+            }})""",
+            ".chart",
+        )
 
     def accessibility_faults(self):
         self.charts()
@@ -117,3 +150,16 @@ class Browser:
         """Errors of scripts, and anything that a page tried to fetch."""
         fetched = self.run("return performance.getEntriesByType('resource').map((each) => each.name)")
         return self.driver.get_log("browser") + fetched
+
+
+class Firefox(Browser):
+    """Its driver has neither Chromium's emulation nor its log."""
+
+    def resize(self, width):
+        self.driver.set_window_size(width, 900)
+
+    def set_scheme(self, scheme):
+        assert scheme == "light"
+
+    def complaints(self):
+        return self.run("return performance.getEntriesByType('resource').map((each) => each.name)")

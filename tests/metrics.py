@@ -1,5 +1,7 @@
 """Made-up rows of metrics, for the reports."""
 
+import json
+
 from sparklda import schemas
 
 
@@ -23,7 +25,7 @@ def model_row(summarizer="full", rate=1.0, *, seconds, perplexity, npmi, **chang
     return (
         row
         | {
-            "options": repr(row),
+            "options": json.dumps(row),
             "model": f"{name}-{changes.get('seed', 0)}",
             "command": f"train {name}",
             "seed": 0,

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from sparklda import schemas
 from sparklda.analysis.study.answers import answers, by_setting
-from sparklda.analysis.study.labels import Row
+from sparklda.analysis.study.labels import Row, setting_labels
 from sparklda.report.details.changes import drifted_model
 from sparklda.report.details.stage import ensure_details
 from sparklda.report.private import private_topics, without_folders
@@ -25,6 +25,7 @@ from sparklda.store.workspace import Workspace
 
 _SHOWN_STAGES = ("articles", "repeated", "corpus", "drift", ACCEPTED)
 _SHOWN_REPEATED = 20
+_OF_A_STUDY = re.compile(r".*-k\d+-.*-s\d+-[0-9a-f]{6}")
 # Among all the corpora. More would make the page slow to open.
 _SHOWN_TOPICS = 4000
 
@@ -73,7 +74,7 @@ def corpus_view(
         details_key=details.key,
         facts=facts,
         models=models,
-        metrics=rows,
+        metrics=_labelled(rows, chosen),
         settings=settings,
         answers=[answer | {"command": None if private else _command(answer["command"])} for answer in chosen],
         repeated=[] if private else table("repeated", schemas.REPEATED, _SHOWN_REPEATED),
@@ -85,6 +86,24 @@ def corpus_view(
             row | {"error": "-" if private else without_folders(row["error"])} for row in own(study.failures)
         ],
     )
+
+
+def _labelled(rows: Sequence[Row], chosen: Sequence[Row]) -> list[Row]:
+    """The `label` is the name that the user chose, or in place of one that a study made, the settings."""
+    best = {answer["model"] for answer in chosen if answer["compared"] > 1}
+    varied = {key for key in ("topics", "seed") if len({row[key] for row in rows}) > 1}
+
+    def label(row: Row, setting: str) -> str:
+        if not _OF_A_STUDY.fullmatch(row["model"]):
+            return str(row["model"])
+        parts = {"topics": f"{row['topics']:,} topics", "setting": setting, "seed": f"seed {row['seed']}"}
+        return ", ".join(part for key, part in parts.items() if key in {*varied, "setting"})
+
+    labelled = [
+        row | {"label": label(row, setting), "is_answer": row["model"] in best}
+        for row, setting in zip(rows, setting_labels(rows), strict=True)
+    ]
+    return sorted(labelled, key=lambda row: not row["is_answer"])
 
 
 def _title(name: str, facts: Mapping[str, Any], *, private: bool) -> str:

@@ -48,7 +48,9 @@ def _part(corpus: CorpusView, private: bool) -> Row:
     return vars(corpus) | {
         "trade_offs": trade_offs(corpus.settings, corpus.answers),
         "paper_charts": paper_charts(corpus.study) if corpus.study else {},
-        "scores": [[figure.show(row) for figure in SCORES] for row in corpus.metrics],
+        "scores": [
+            [figure.show(row | {"model": row["label"]}) for figure in SCORES] for row in corpus.metrics
+        ],
         "summaries": [row | {"label": text_label(row)} for row in corpus.study.get("summary_quality", [])],
         "crowding": crowding_words([topic.words[:10] for topic in topics]),
         "example": [] if private else marked_sentences(corpus.facts["articles"], summarizers),
@@ -71,7 +73,9 @@ def _data(corpus: CorpusView, renames: Renames) -> Row:
             | {"changed_at": changed_at(model, topic.topic_uid)}
             for topic in model.topics
         ]
-        return {"name": model.name, "path": model.path, "topics": topics}
+        row = next(row for row in corpus.metrics if row["model"] == model.name)
+        label = row["label"] + " (the answer)" * row["is_answer"]
+        return {"name": model.name, "label": label, "path": model.path, "topics": topics}
 
     articles = corpus.facts["articles"]
     return {

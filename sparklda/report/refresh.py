@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from sparklda.analysis.drift.changed_text import COMPARED_ARTICLES
 from sparklda.analysis.study.labels import Row
 from sparklda.report.comparison import stored_for_page
 from sparklda.report.views import ModelView
+from sparklda.schemas import REMOVED
 from sparklda.store.models import Topic
 
 _SHOWN_MOVES = 10
@@ -47,6 +49,12 @@ def refresh_view(
             **facts["details"]["retired"].get(row["previous_topic_uid"], unknown),
         }
 
+    def topic_name(topic: int | None, kind: str) -> str:
+        if topic is None:
+            return "No topic"
+        is_retired = kind == REMOVED and drift[topic]["is_new"]
+        return str(retired(drift[topic])["name"]) if is_retired else model.topics[topic].name
+
     def overridden(check: Row) -> Row:
         has_words = private and check["name"] == "surging_words"
         return {
@@ -58,8 +66,12 @@ def refresh_view(
     return {
         **facts["drift"],
         "comparison": stored_for_page(facts["drift"]["comparison"], group, private=private),
+        "is_compared_in_part": sum(facts["drift"]["changes"].values()) > COMPARED_ARTICLES,
         "model": model.name,
-        "documents": facts["details"]["changed"],
+        "documents": {
+            kind: [each | {"name": topic_name(each["topic"], kind)} for each in topics]
+            for kind, topics in facts["details"]["changed"].items()
+        },
         "overridden": list(map(overridden, failed)),
         "new": new,
         "retired": list(map(retired, new)),

@@ -87,7 +87,7 @@ def test_numbers_of_topics_are_compared_by_their_gain_and_by_coherence():
     # Gains over 2,000 are 0.51, 0.68 and 0.69 nats.
     rows = [
         model_row(seconds=1, perplexity=perplexity, npmi=npmi)
-        | {"topics": topics, "options": f"--topics {topics}", "unigram_perplexity": 2000}
+        | {"topics": topics, "options": f'{{"topics": {topics}}}', "unigram_perplexity": 2000}
         for topics, perplexity, npmi in [(10, 1200, 0.3), (20, 1010, 0.2), (40, 1000, 0.1)]
     ]
     (line,) = compared_topic_counts(answers(by_setting(rows)), rows)

@@ -24,6 +24,10 @@ def test_printing_shows_every_topic_group_and_score(browser, page, workspace):
     assert f"{stored(workspace, 'reports/metrics')[0]['js_paper']:,.0f}" in printed
 
 
+def test_a_printed_chart_stays_in_its_place(browser, page):
+    assert browser.open(page, "topic=3").spilling_charts() == [0]
+
+
 @pytest.mark.parametrize("view", VIEWS)
 def test_a_phone_needs_no_sideways_or_inner_scrolling(browser, page, view):
     browser.open(page, view, width=390).charts()

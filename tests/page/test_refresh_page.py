@@ -1,8 +1,12 @@
 """A second snapshot that loses most of one subject and gains a new one, accepted in spite of its checks."""
 
+import shutil
+from collections import Counter
+
 import numpy as np
 import pytest
 
+from sparklda.report.details import changes
 from tests.corpora import planted_articles
 from tests.page.inputs import stored, write_csv
 
@@ -30,13 +34,31 @@ def test_it_opens_on_the_documents_that_changed_and_the_overridden_check(browser
     assert browser.text("h2") == "What changed since 2026-01-01"
     assert browser.texts(".opening .facts b")[:3] == ["40", "0", "90"]
     assert "The number of documents: 250, after 300" in browser.text(".overridden")
-    for kind in ("added", "removed"):
-        browser.click(f".{kind} summary")
-    changes = {row["id"]: row["change"] for row in stored(snapshots[1], "changes")}
-    for kind in ("added", "removed"):
-        assert {changes[id_] for id_ in browser.texts(f".{kind} b")} == {kind}
+    browser.run("for (const each of document.querySelectorAll('details')) each.open = true")
+    for kind, snapshot in (("added", snapshots[1]), ("removed", snapshots[0])):
+        topics = {row["id"]: row["top_topic"] for row in stored(snapshot, "models/default/mixtures")}
+        ids = sorted(row["id"] for row in stored(snapshots[1], "changes") if row["change"] == kind)
+        sizes = Counter(map(topics.get, ids))
+        assert browser.texts(f".{kind} b") == sorted(ids, key=lambda id_: (-sizes[topics[id_]], topics[id_]))
+        counts = [int(text.split()[0]) for text in browser.texts(f".{kind} small")]
+        assert counts == sorted(sizes.values(), reverse=True)
     earlier = {row["id"]: row["text"] for row in stored(snapshots[0], "articles")}
     assert browser.text(".removed .words")[:100] == earlier[browser.text(".removed b")][:100]
+    added = browser.text(".added .words")
+    browser.click(".added a")
+    assert browser.text(".prose")[:100] == added[:100]
+
+
+def test_a_sample_of_the_changes_says_so(cli, browser, snapshots, tmp_path, monkeypatch):
+    monkeypatch.setattr(changes, "_SHOWN_DOCUMENTS", 16)
+    copy = shutil.copytree(
+        snapshots[1].parents[1], tmp_path / "copy", ignore=shutil.ignore_patterns("reports")
+    )
+    cli("report", copy / "snapshots/2026-02-01")
+    browser.open(copy / "snapshots/2026-02-01/reports/index.html")
+    browser.run("for (const each of document.querySelectorAll('details')) each.open = true")
+    assert 8 < len(browser.shown(".added b")) <= 16 and "A random sample of" in browser.text(".added .note")
+    assert sum(int(text.split()[0]) for text in browser.texts(".added small")) == 40
 
 
 def test_a_new_topic_has_no_earlier_share_and_the_rest_go_by_their_change(browser, snapshots):

@@ -3,6 +3,7 @@
 import itertools
 import re
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -32,14 +33,11 @@ def test_it_opens_on_its_answer_and_the_headline_has_the_tables_measure(browser,
     if answer["time_saved"]:
         assert headline.count(f" {abs(1 - answer['core_seconds'] / answer['baseline_core_seconds']):.0%} ")
     browser.run("for (const each of document.querySelectorAll('details')) each.open = true")
-    by_model = dict(
-        zip(
-            browser.texts(".scores [data-label=Model]"),
-            browser.texts('.scores [data-label="Core seconds"]'),
-            strict=True,
-        )
-    )
-    assert by_model[answer["model"]] == seconds
+    assert browser.texts('.chosen [data-label="Core seconds"]') == [seconds] * 2
+    assert browser.texts(".scores .chosen [data-label=Model]") == [f"{answer['setting']} the answer"]
+    menu = browser.run("return [...document.getElementById('model').options].map((each) => each.text)")
+    assert menu[0] == f"{answer['setting']} (the answer)" and len(set(menu)) == len(menu) > 5
+    assert not re.search("[0-9a-f]{6}", "".join([*menu, *browser.texts(".scores [data-label=Model]")]))
     assert "Seconds" not in browser.texts("th")
 
 
@@ -54,17 +52,25 @@ def test_a_quick_study_has_only_charts_with_every_setting_and_each_has_its_own_m
         assert len(markers) == sum(len(trace["x"]) for trace in traces) == n_settings
     assert browser.accessibility_faults() == []
     assert browser.printed().count("Coreseconds") >= 4
+    assert browser.spilling_charts() == [0, 0]
     assert browser.open(study / "reports/index.html", width=390).charts() and browser.overflowing() == []
 
 
 def test_another_model_is_chosen_from_a_menu_and_stays_in_links(browser, study):
     browser.open(study / "reports/index.html")
-    other = browser.texts("#model")[0].split()[-1]
     browser.shown("#model")[0].find_elements("css selector", "option")[-1].click()
     browser.settle()
     browser.click(".topic .name")
+    [other] = parse_qs(urlsplit(browser.driver.current_url).fragment)["model"]
     topic = int(browser.text(".kind").split()[1])
     assert browser.text(".words").split(", ") == stored(study, f"models/{other}/topics")[topic]["top_words"]
+
+
+def test_settings_that_would_read_alike_are_told_apart():
+    rows = [model_row(seconds=9, perplexity=900, npmi=0.1, alpha=alpha) for alpha in (None, 0.1, 0.5)]
+    assert [row["setting"] for row in by_setting(rows)] == [
+        f"full text, 100 sweeps{more}" for more in ("", ", alpha 0.1", ", alpha 0.5")
+    ]
 
 
 def test_the_papers_figures_are_drawn_only_along_an_axis_that_was_varied():

@@ -17,7 +17,7 @@ from sparklda.store.workspace import Workspace
 REMOVED_TEXT = "Removed text"
 
 # Of each side of the comparison.
-_COMPARED_ARTICLES, _UNCHANGED_ARTICLES = 20_000, 200
+COMPARED_ARTICLES, _UNCHANGED_ARTICLES = 20_000, 200
 _TEXTS = schemas.only(schemas.ARTICLES, "id", "text")
 
 
@@ -27,7 +27,7 @@ def compare_changed_text(workspace: Workspace, earlier: Workspace, changes: Mani
     if n_changes == 0:
         return None
     changed = workspace.read("changes", schemas.CHANGES)
-    drawn = _some(changed, _COMPARED_ARTICLES / n_changes)
+    drawn = _some(changed, COMPARED_ARTICLES / n_changes)
 
     def sentences(holder: Workspace, *kinds: str) -> Rows:
         rows = holder.read("sentences", schemas.SENTENCES, ["id", "prose", "spans", "keys"])

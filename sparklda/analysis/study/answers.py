@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import mean, stdev
 
-from sparklda.analysis.study.labels import Row, setting_label
+from sparklda.analysis.study.labels import Row, setting_labels
 from sparklda.config.steering import ENOUGH_GAIN
 
 PERPLEXITY_MARGIN, NPMI_MARGIN = 0.01, 0.05
@@ -30,13 +30,13 @@ def by_setting(models: Sequence[Row]) -> list[Row]:
             cost = row["summarize_core_seconds"] + row["train_core_seconds"]
             groups[row["corpus"], row["options"]].setdefault(row["seed"], row | {"core_seconds": cost})
     settings = []
-    for by_seed in groups.values():
-        rows = list(by_seed.values())
+    seeded = [list(by_seed.values()) for by_seed in groups.values()]
+    for rows, label in zip(seeded, setting_labels([rows[0] for rows in seeded]), strict=True):
         values = {name: [row[name] for row in rows if row[name] is not None] for name in AVERAGED}
         settings.append(
             {name: rows[0][name] for name in IDENTITY}
             | {
-                "setting": setting_label(rows[0]),
+                "setting": label,
                 "seeds": len(rows),
                 "sketch_sampled": rows[0]["sketch_sampled"],
             }

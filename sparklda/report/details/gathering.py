@@ -39,12 +39,20 @@ class Source:
 
 
 def gather(
-    workspace: Workspace, sources: Sequence[Source], *, n_corpora: int, private: bool, group: Sequence[str]
+    workspace: Workspace,
+    sources: Sequence[Source],
+    linked: set[str],
+    *,
+    n_corpora: int,
+    private: bool,
+    group: Sequence[str],
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The details, and a few facts about them."""
+    """The details, with the documents of the ids `linked`, and a few facts about them."""
     articles, n_articles = workspace.read("articles"), workspace.require("articles").facts["articles"]
     tops = _top_documents(sources, _TOP_DOCUMENTS // n_corpora)
-    top_ids = pa.array(sorted({each["id"] for top in tops for topic in top for each in topic}), pa.string())
+    top_ids = pa.array(
+        sorted(linked | {each["id"] for top in tops for topic in top for each in topic}), pa.string()
+    )
     named = present_columns(articles.schema, group)
     tried = list(dict.fromkeys([*named, *plain_columns(articles.schema)]))
     sample = draw_sample(articles, n_articles, top_ids, tried, _TEXT_BYTES // n_corpora)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from sparklda.files.folder import Folder
-from sparklda.report.details.changes import changed_documents, retired_topics
+from sparklda.report.details.changes import changed_documents, drifted_model, retired_topics
 from sparklda.report.details.gathering import Source, gather
 from sparklda.report.rendering import script_json
+from sparklda.schemas import REMOVED
 from sparklda.stages.mixtures import own_mixtures
 from sparklda.store.manifest import Manifest
 from sparklda.store.models import PublishedModel, was_trained_on
@@ -15,7 +16,7 @@ from sparklda.store.workspace import Stage, Workspace
 DETAILS = "reports/_details"
 
 # Raise it when the scripts need other details. As a setting, unlike a stage's version, it outdates the table.
-_LAYOUT = 4
+_LAYOUT = 5
 _FILE = "details.json"
 _MOST_MODELS, _MOST_TOPICS = 6, 2000
 
@@ -29,13 +30,16 @@ def ensure_details(
 
     def build(staged: Folder) -> dict[str, Any]:
         sources = [_source(workspace, model, has_documents=bool(top)) for model, top in chosen]
-        details, facts = gather(workspace, sources, n_corpora=n_corpora, private=private, group=group)
-        staged.files.write((staged / _FILE).path, script_json(details))
-        if drift:
+        retired, changed = {}, {}
+        if drift and not private:
             earlier = workspace.root.parent / drift.facts["since"]
-            facts["retired"] = {} if private else retired_topics(workspace, earlier, drift)
-            facts["changed"] = {} if private else changed_documents(workspace, earlier)
-        return facts
+            retired = retired_topics(workspace, earlier, drift)
+            changed = changed_documents(workspace, earlier, drifted_model(drift))
+        listed = [topic for kind, topics in changed.items() if kind != REMOVED for topic in topics]
+        linked = {document["id"] for topic in listed for document in topic["documents"]}
+        details, facts = gather(workspace, sources, linked, n_corpora=n_corpora, private=private, group=group)
+        staged.files.write((staged / _FILE).path, script_json(details))
+        return facts | {"retired": retired, "changed": changed}
 
     described = [workspace.manifest(f"{model.name}/descriptions") for model, _ in chosen if private]
     inputs = filter(None, [articles, drift, *described, *(manifest for pair in chosen for manifest in pair)])

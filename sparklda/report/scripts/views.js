@@ -36,7 +36,7 @@ function chosenView(model, view) {
 }
 
 function chooser(label, items, chosen, link) {
-  const options = items.map((item) => h("option", { selected: item === chosen }, item.name));
+  const options = items.map((item) => h("option", { selected: item === chosen }, item.label ?? item.name));
   const choose = ({ target }) => (location.hash = link(items[target.selectedIndex].name));
   return (
     items.length > 1 &&
