@@ -215,7 +215,7 @@ def test_a_file_that_is_edited_with_its_size_and_time_kept_is_read_again(cli, fo
     assert pd.read_parquet("w/articles").text.str.contains("kiln").any()
 
 
-def test_a_table_that_has_gained_or_lost_a_part_is_not_read(cli, folder):
+def test_a_table_with_another_part_is_refused_and_one_that_lost_a_part_is_built_again(cli, folder):
     cli("ingest", "a.jsonl", "--out", "w")
     part = next(folder.glob("w/articles/part-*"))
     copy = Path(shutil.copy(part, part.with_name("part-copy.parquet")))
@@ -223,9 +223,7 @@ def test_a_table_that_has_gained_or_lost_a_part_is_not_read(cli, folder):
         cli("summarize", "a.jsonl", "--out", "w")
     for each in (part, copy):
         each.unlink()
-    with pytest.raises(InputError, match="is missing; pass --rebuild"):
-        cli("summarize", "a.jsonl", "--out", "w")
-    assert cli("summarize", "a.jsonl", "--out", "w", "--rebuild").startswith("24 articles")
+    assert cli("summarize", "a.jsonl", "--out", "w").startswith("24 articles")
 
 
 def test_a_users_file_in_the_place_of_a_missing_manifest_is_kept(cli, folder):

@@ -16,11 +16,11 @@ from sparklda.lda.topic_model import top_word_ids
 # A topic's top words and their probabilities, likeliest first.
 Signature = dict[str, float]
 
-# Set on two seeds' models of speeches, bills and titles of questions: below it, no two topics had shares
-# that correlated by 0.6 across the documents.
-SAME_SUBJECT = 0.6
+# Set on two seeds' models of speeches, bills and titles of questions, and on a refresh of encyclopedia
+# articles. Just below it were topics that had taken in a second subject.
+SAME_SUBJECT = 0.7
 # A topic may move this far from where it began, in steps of which each keeps the subject.
-SAME_AS_AT_FIRST = 0.4
+SAME_AS_AT_FIRST = 0.5
 # More are kept than are compared, since some may have become stop words.
 _KEPT_WORDS, _COMPARED_WORDS = 50, 20
 
