@@ -17,6 +17,7 @@ from sparklda.lda.inference import Inference
 from sparklda.lda.metrics import measures
 from sparklda.lda.sampling import sketching
 from sparklda.lda.topic_model import TopicModel
+from sparklda.lda.topic_tree import ward_merges
 
 MOST_TOPICS = 160
 
@@ -109,31 +110,11 @@ def topic_curve(sample: Documents, n_words: int, seed: int, threads: int = 1) ->
 def merges(word_topic: np.ndarray, document_topic: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """From all topics down to two: n_wk, and how many of the first topics each has in it.
 
-    Two topics are as good as one if they have the same words, or else the same documents. So Ward's cost
-    of a merge is taken with the product of the two squared sines, between the roots of the counts.
+    Two topics are as good as one if they have the same words, or else the same documents.
     """
     tables = [np.array(table.T, np.float32, order="C") for table in (word_topic, document_topic)]
-    roots = [_unit_roots(table) for table in tables]
-    tokens, members = tables[0].sum(axis=1) + 1e-6, np.ones(len(tables[0]))
-
-    def costs_of(topic: int) -> np.ndarray:
-        by_words, by_documents = (1 - (each @ each[topic]) ** 2 for each in roots)
-        costs = tokens * tokens[topic] / (tokens + tokens[topic]) * by_words * by_documents
-        costs[members == 0] = costs[topic] = np.inf
-        return np.asarray(costs)
-
-    costs = np.array([costs_of(topic) for topic in range(len(tokens))])
-    for _ in range(len(tokens) - 1):
+    members, tree = np.ones(len(tables[0])), ward_merges(tables)
+    while np.count_nonzero(members) > 1:
         yield tables[0][members > 0].T, members[members > 0]
-        kept, gone = divmod(int(costs.argmin()), len(costs))
-        for sums in (*tables, tokens, members):
-            sums[kept] += sums[gone]
-        members[gone] = 0
-        for table, root in zip(tables, roots, strict=True):
-            root[kept] = _unit_roots(table[kept])
-        costs[kept] = costs[:, kept] = costs_of(kept)
-        costs[gone] = costs[:, gone] = np.inf
-
-
-def _unit_roots(counts: np.ndarray) -> np.ndarray:
-    return np.asarray(np.sqrt(counts / (counts.sum(axis=-1, keepdims=True) + 1e-9)))
+        kept, gone, _ = next(tree)
+        members[kept], members[gone] = members[kept] + members[gone], 0

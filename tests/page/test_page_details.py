@@ -1,36 +1,15 @@
 """The arithmetic behind the page, against plain loops and SciPy."""
 
-from itertools import pairwise
-
 import numpy as np
 import pyarrow as pa
 import pytest
-from scipy.cluster.hierarchy import cophenet, fcluster, linkage
-from scipy.spatial.distance import squareform
 
-from sparklda.analysis.subjects.topic_tree import families, similarity
 from sparklda.report.details.columns import choose_columns
 from sparklda.report.details.documents import fair_limit
 from sparklda.report.details.top_entries import largest_cells
 from sparklda.report.details.words import slider_words
 
 SEEDS = pytest.mark.parametrize("seed", range(10))
-
-
-@SEEDS
-def test_families_and_heights_are_those_of_scipys_ward_tree(seed):
-    random = np.random.default_rng(seed)
-    alike = similarity(random.dirichlet(np.full(60, 0.1), random.integers(3, 90)))
-    found, heights = families(alike)
-    distances = np.sqrt(2 - 2 * alike[np.triu_indices(len(alike), 1)])
-    tree = linkage(distances, "ward")
-    joined_at = squareform(cophenet(tree))
-    for before, topic in (pair for family in found for pair in pairwise(family)):
-        assert heights[topic] == pytest.approx(joined_at[before, topic], abs=1e-3)
-    labels = fcluster(tree, len(found), "maxclust")
-    assert sorted(map(sorted, found)) == sorted(
-        np.flatnonzero(labels == each).tolist() for each in set(labels)
-    )
 
 
 @SEEDS

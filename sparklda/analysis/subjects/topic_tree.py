@@ -1,13 +1,13 @@
-"""Which topics are alike: each one's neighbours, and a tree from Ward's clustering (Ward 1963).
+"""Which topics are alike: each one's neighbours, and the large branches of the tree of topics."""
 
-Importing SciPy's clustering would take longer than all the rest of the page.
-"""
-
-import math
+from itertools import islice
 
 import numpy as np
 
-MOST_FAMILIES = 8
+from sparklda.lda.topic_tree import ward_merges
+
+# 60 topics make 10 families. Both were set on news posts and encyclopedia articles.
+_FAMILIES_A_ROOT, MOST_FAMILIES = 1.3, 12
 
 _NEIGHBOURS = 5
 _MOST_CELLS = 2**22
@@ -34,23 +34,18 @@ def neighbours(alike: np.ndarray) -> list[list[int]]:
 def families(alike: np.ndarray) -> tuple[list[list[int]], list[float]]:
     """The largest branches, with their topics in the tree's order, and each topic's height in the tree.
 
-    That is the distance at which it joins the topic before it, or 0 for the first of a family.
+    That is the distance at which it joins the topic before it, or 0 for the first of a family. Topics are
+    compared by which others they are like: tennis and hockey share few words, and many neighbours.
     """
-    distances = 1 - alike.astype(np.float64)
-    np.fill_diagonal(distances, np.inf)
-    members, sizes = {topic: [topic] for topic in range(len(alike))}, np.ones(len(alike))
-    nearest, heights = distances.min(axis=1), [0.0] * len(alike)
-    while len(members) > min(math.ceil(math.sqrt(len(alike))), MOST_FAMILIES):
-        a = int(nearest.argmin())
-        b = int(distances[a].argmin())
-        heights[members[b][0]] = round(math.sqrt(2 * max(distances[a, b], 0)), 3)
-        were_nearest = (np.minimum(distances[a], distances[b]) == nearest) & np.isfinite(nearest)
-        # Lance and Williams's update.
-        merged = (sizes[a] + sizes) * distances[a] + (sizes[b] + sizes) * distances[b]
-        distances[a] = distances[:, a] = (merged - sizes * distances[a, b]) / (sizes[a] + sizes[b] + sizes)
-        distances[b] = distances[:, b] = np.inf
-        # A merger is never nearer to a third than its nearer half was, so other rows keep their least.
-        nearest[were_nearest] = distances[were_nearest].min(axis=1)
-        sizes[a] += sizes[b]
-        members[a] += members.pop(b)
+    profiles = np.maximum(alike, 0, dtype=np.float64)
+    np.fill_diagonal(profiles, 0)
+    np.fill_diagonal(profiles, profiles.max(axis=1) + 1e-6)
+    merges = ward_merges([profiles / profiles.sum(axis=1, keepdims=True)])
+    wanted = min(round(_FAMILIES_A_ROOT * len(alike) ** 0.5), MOST_FAMILIES)
+    members, heights, highest = {topic: [topic] for topic in range(len(alike))}, [0.0] * len(alike), 0.0
+    for kept, gone, cost in islice(merges, max(len(alike) - wanted, 0)):
+        # A merge may cost less than the one before, and a branch cannot be drawn below its own twigs.
+        highest = max(highest, cost)
+        heights[members[gone][0]] = round(highest**0.5, 3)
+        members[kept] += members.pop(gone)
     return list(members.values()), heights
