@@ -103,11 +103,21 @@ DESCRIPTIONS = pa.schema(
         "exclusivity": pa.float64(),
         "is_filler": pa.bool_(),
         "twin": pa.int32(),
+        "name_documents": pa.int32(),
     }
 )
+SUBJECTS = pa.schema({"topic": pa.int32(), "automatic_subject": pa.string(), "subject_documents": pa.int32()})
+TOPIC_SUMMARIES = pa.schema(
+    {"topic": pa.int32(), "rank": pa.int32(), "id": pa.string(), "position": pa.int32(), "text": pa.string()}
+)
+SENTIMENT = pa.schema({"id": pa.string(), "sentiment": pa.float32()})
+TOPIC_SENTIMENT = pa.schema({"topic": pa.int32(), "sentiment": pa.float64()})
 TOPIC_COUNT = pa.schema({"topics": pa.int32(), "perplexity": pa.float64(), "gain": pa.float64()})
 
-NAMES = pa.schema({"topic_uid": pa.string(), "name": pa.string(), "is_hidden": pa.bool_()})
+NAMES = pa.schema(
+    {"topic_uid": pa.string(), "name": pa.string(), "is_hidden": pa.bool_()}
+    | dict.fromkeys(["subject", "llm_name", "llm_subject", "description", "subject_description"], pa.string())
+)
 MIXTURES = pa.schema(
     {
         "id": pa.string(),

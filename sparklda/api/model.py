@@ -78,7 +78,7 @@ class Model:
         return suggested_stop_words(self._stored)
 
     def topics(self, words: int = 10, *, relevance: float = 1.0, articles: int = 0) -> pd.DataFrame:
-        """A row a topic: `name`, `share`, `words`, its measures and marks, and `articles` if asked for.
+        """A row a topic: `name`, `subject`, `share`, `words`, `summary`, measures, and any `articles`.
 
         A `relevance` below 1 favours words that belong to the topic alone.
         """
@@ -91,13 +91,22 @@ class Model:
         *,
         hide: int | str | Iterable[int | str] = (),
         show: int | str | Iterable[int | str] = (),
+        subjects: Mapping[Any, str | None] | None = None,
+        move: Mapping[Any, str | None] | None = None,
     ) -> Self:
-        """Topics go by number, name or uid. It changes this model, and `save` keeps the change."""
+        """Topics go by number, name or uid. It changes this model, and `save` keeps the change.
+
+        `subjects` gives subjects new names, and `move` gives topics other subjects.
+        """
         hidden, shown = (
             [each] if isinstance(each, int | Integral | str) else list(each) for each in (hide, show)
         )
-        pairs = [] if names is None else names.items()
-        after = renamed(self._stored.names, self._stored.topics(1), pairs, hidden, shown)
+        pairs, renames, moves = (
+            [] if each is None else list(each.items()) for each in (names, subjects, move)
+        )
+        after = renamed(
+            self._stored.names, self._stored.topics(1), pairs, hidden, shown, subjects=renames, moves=moves
+        )
         self._stored = replace(self._stored, names=after)
         return self
 

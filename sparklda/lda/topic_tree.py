@@ -32,8 +32,11 @@ def ward_merges(tables: Sequence[np.ndarray]) -> Iterator[Merge]:
         return np.asarray(costs)
 
     costs = np.array([costs_of(topic) for topic in range(len(weights))])
+    least = costs.min(axis=1)
     for _ in range(len(weights) - 1):
-        kept, gone = divmod(int(costs.argmin()), len(costs))
+        kept = int(least.argmin())
+        gone = int(costs[kept].argmin())
+        is_stale = ~is_gone & (np.minimum(costs[:, kept], costs[:, gone]) == least)
         cost, is_gone[gone] = float(costs[kept, gone]), True
         for sums in (*tables, weights):
             sums[kept] += sums[gone]
@@ -41,6 +44,9 @@ def ward_merges(tables: Sequence[np.ndarray]) -> Iterator[Merge]:
             root[kept] = _unit_roots(table[kept])
         costs[kept] = costs[:, kept] = costs_of(kept)
         costs[gone] = costs[:, gone] = np.inf
+        # Only the rows whose least cost was with one of the two need a new search.
+        least = np.minimum(least, costs[kept])
+        least[is_stale], least[gone] = costs[is_stale].min(axis=1), np.inf
         yield Merge(kept, gone, cost)
 
 

@@ -1,17 +1,15 @@
-"""A model with its automatic names. One that was stored without them gets them when they are first needed."""
+"""A model with its names, subjects and summaries. One that lacks them gets them when first needed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 
 from sparklda.analysis.collection import Collection
-from sparklda.analysis.naming.descriptions import descriptions, ensure_descriptions
+from sparklda.analysis.naming.descriptions import ensure_descriptions, with_descriptions
 from sparklda.config import RunConfig
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
 from sparklda.pipeline.home import at_home
 from sparklda.runners.session import Session
-from sparklda.stages.mixtures import own_mixtures
 from sparklda.store.models import PublishedModel, StoredModel
 from sparklda.store.workspace import Workspace
 
@@ -24,19 +22,18 @@ def described(
 ) -> StoredModel:
     """With `keep`, descriptions that had to be made are stored, where that is possible."""
     stored = StoredModel.read(model.folder, shown_only=shown_only)
-    if "descriptions" in stored.tables:
+    if stored.is_described:
         return stored
     if keep and workspace.is_writable:
         ensure_descriptions(workspace, model)
         return StoredModel.read(model.folder, shown_only=shown_only)
-    table = descriptions(workspace, model, own_mixtures(workspace, model, keep=False))
-    return replace(stored, tables=stored.tables | {"descriptions": table})
+    return with_descriptions(workspace, model, stored)
 
 
 def read_described(folder: Folder, *, shown_only: bool = False, keep: bool = False) -> StoredModel:
     """It never starts Spark. Without its articles at hand, a model's topics are named by their top words."""
     stored = StoredModel.read(folder, shown_only=shown_only)
-    if "descriptions" in stored.tables or not folder.is_local:
+    if stored.is_described or not folder.is_local or folder.parent.name != "models":
         return stored
     if (folder.parent.parent / "articles").size_bytes() <= _MOST_UNASKED_BYTES:
         here = Session(RunConfig(runner="embedded"))

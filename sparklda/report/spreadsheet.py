@@ -1,7 +1,6 @@
 """A table as a CSV file, a workbook or Parquet. In a spreadsheet, text stays text."""
 
 import csv
-import io
 import math
 import re
 from collections import Counter
@@ -19,7 +18,6 @@ import pyarrow.parquet as pq
 from sparklda.errors import InputError
 from sparklda.sources.tables.given import GivenColumn, Recalled, recalled
 from sparklda.sources.tables.types import storable
-from sparklda.store.models import Topic
 
 # A spreadsheet runs a cell that starts so, unless it is just a number.
 _FORMULA, _NUMBER = r"^(?:[\t\r]|\s*[-=+@])", r"^[-+]\d+(?:\.\d+)?$"
@@ -146,21 +144,6 @@ def _excel_time(text: str) -> date | str:
 
 def _too_much(room: str) -> InputError:
     return InputError(f"Excel has room for only {room}; export to .csv or .parquet")
-
-
-def names_csv(topics: Sequence[Topic]) -> str:
-    """For the user to edit. `name --file` takes one apostrophe off again."""
-
-    def safe(text: str) -> str:
-        return f"'{text}" if text.lstrip("'").startswith(tuple("-=+@")) else text
-
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(["topic_uid", "topic", "name", "is_hidden", "words"])
-    writer.writerows(
-        [each.topic_uid, each.topic, safe(each.name), str(each.is_hidden).lower(), safe(" ".join(each.words))]
-        for each in topics
-    )
-    return text.getvalue().rstrip("\n")
 
 
 def _is_formula(texts: pa.Array) -> pa.Array:

@@ -28,6 +28,7 @@ _ADDED = {
     "topic_share": pa.float32(),
     "status": pa.string(),
     "topic_name": pa.string(),
+    "topic_subject": pa.string(),
 }
 
 
@@ -82,6 +83,7 @@ def with_topics(
         added[sources[name]] = kind
     words = pa.array([" ".join(topic.words) for topic in topics], pa.string())
     names = pa.array([topic.name for topic in topics], pa.string())
+    subjects = pa.array([topic.subject for topic in topics], pa.string())
 
     def with_added(batch: pa.RecordBatch) -> Columns:
         is_scored = pc.equal(batch[_SKIPPED], Reason.DUPLICATE.value).fill_null(True)
@@ -89,7 +91,7 @@ def with_topics(
             pc.if_else(is_scored, batch[name], None) for name in (_TOPIC, _SHARE, *of_shares)
         )
         status = pc.coalesce(batch[_SKIPPED], pc.if_else(topic.is_null(), "empty", "ok"))
-        values = (topic, words.take(topic), share, status, names.take(topic), *more)
+        values = (topic, words.take(topic), share, status, names.take(topic), subjects.take(topic), *more)
         return (
             dict.fromkeys(own, pa.nulls(len(batch)))
             | columns_of(batch)

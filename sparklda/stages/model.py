@@ -110,6 +110,7 @@ def ensure_model(
                 None if about["is_new"][each.topic] else each.automatic_name
                 for each in (earlier.topics(1) if earlier else [])
             ],
+            "earlier_subjects": earlier.automatic_subjects if earlier else [],
             "waiting_names": waiting,
         }
 

@@ -20,7 +20,7 @@ from sparklda.lda.updating.signatures import (
 )
 from sparklda.progress import log
 from sparklda.store.models import StoredModel
-from sparklda.store.names import Naming, keeper_of, read_names, write_names
+from sparklda.store.names import Naming, keeper_of, naming_of, read_names, write_names
 
 _SHOWN_WORDS = 5
 # A study's models are trained side by side, and share one table of names.
@@ -99,16 +99,15 @@ class Predecessor:
         for row, column in found.items():
             # A guide that is new names its topic.
             if guided.get(uids[column]) in (None, *self.model.guided.values()):
-                passed[uids[column]] = Naming(were[row]["name"], were[row]["is_hidden"])
+                passed[uids[column]] = naming_of(were[row])
         with _NAMES_IN_USE:
             stored = read_names(keeper)
             write_names(
                 keeper, stored | {uid: each for uid, each in passed.items() if any(each) or uid in stored}
             )
-        lost = [
-            row for row, each in enumerate(were) if row not in found and (each["name"] or each["is_hidden"])
-        ]
-        if newly := [_described(were[row]) for row in lost if row < n_own]:
+        lost = [row for row, each in enumerate(were) if row not in found and any(naming_of(each))]
+        by_user = (row for row in lost if row < n_own and (were[row]["name"] or were[row]["is_hidden"]))
+        if newly := [_described(were[row]) for row in by_user]:
             log.warning(
                 "no topic is now on the subject of: %s. They are kept, in case it comes back",
                 "; ".join(newly),

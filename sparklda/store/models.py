@@ -17,7 +17,7 @@ from sparklda.lda.topic_model import TopicModel, top_word_ids
 from sparklda.store import format_1, publishing
 from sparklda.store.integrity import part_checksums, require_whole
 from sparklda.store.manifest import Manifest, fingerprint, read_manifest, write_manifest
-from sparklda.store.names import Naming, keeper_of, read_names, write_names
+from sparklda.store.names import Naming, keeper_of, read_names, subjects_of, write_names
 from sparklda.store.ownership import contents, write_inventory
 from sparklda.store.text_rules import RULE_TABLES, term_rules
 from sparklda.text.terms import PHRASE_JOINER, TermRules
@@ -32,12 +32,21 @@ _LATER_TABLES = {
     "scores": schemas.SCORES,
     "top_articles": schemas.TOP_ARTICLES,
     "descriptions": schemas.DESCRIPTIONS,
+    "subjects": schemas.SUBJECTS,
+    "sentiment": schemas.TOPIC_SENTIMENT,
 }
+TOPIC_SUMMARIES = "topic_summaries"
+
+Summaries = dict[int, list[dict[str, str]]]
 
 
 @dataclass(frozen=True)
 class Topic:
-    """What is shown of a topic. `share` is its share of the model's tokens."""
+    """What is shown of a topic. `share` is its share of the model's tokens.
+
+    At least `name_documents` distinct documents have each part of `automatic_name`, if that is known.
+    `subject_documents` is the same for `subject`, and None unless that is an automatic name.
+    """
 
     topic: int
     topic_uid: str
@@ -54,17 +63,25 @@ class Topic:
     automatic_name: str
     phrases: list[str]
     articles: list[dict[str, Any]]
+    subject: str
+    summary: list[dict[str, str]]
+    sentiment: float | None
+    description: str | None
+    subject_description: str | None
+    name_documents: int | None
+    subject_documents: int | None
 
 
 @dataclass(frozen=True)
 class StoredModel:
-    """All of the folder but its mixtures, in memory. `openings`, by id, are from the workspace around it."""
+    """All of the folder but its mixtures, in memory. `openings` and `summaries` are the workspace's."""
 
     manifest: Manifest
     tables: dict[str, pa.Table]
     later: dict[str, Manifest]
     names: dict[str, Naming]
     openings: dict[str, str]
+    summaries: Summaries | None
 
     @classmethod
     def read(cls, folder: Folder, *, shown_only: bool = False) -> Self:
@@ -88,7 +105,14 @@ class StoredModel:
         names = read_names(folder) | read_names(keeper_of(folder))
         uids = tables["topics"]["topic_uid"].to_pylist()
         own_names = {uid: names[uid] for uid in uids if uid in names}
-        return cls(manifest, tables, later, own_names, _read_openings(folder, manifest))
+        return cls(
+            manifest,
+            tables,
+            later,
+            own_names,
+            _read_openings(folder, manifest),
+            _read_summaries(folder, manifest),
+        )
 
     def save(self, folder: Folder, *, overwrite: bool, articles: bool = False) -> None:
         """With `articles`, the ids and titles of the top articles are kept."""
@@ -186,20 +210,54 @@ class StoredModel:
                     articles[article.pop("topic")].append(article | {"title": title})
         all_tokens = sum(row["tokens"] for row in rows)
         namings = [self.names.get(row["topic_uid"], Naming()) for row in rows]
+        names = [
+            naming.name or self.guided.get(topic) or naming.llm_name or described[topic]["automatic_name"]
+            for topic, naming in enumerate(namings)
+        ]
+        subjects = subjects_of(self.automatic_subjects or names, namings)
+        counts = dict(
+            zip(self.automatic_subjects, self._column("subjects", "subject_documents"), strict=True)
+        )
+        about = {
+            subject: each.subject_description
+            for subject, each in zip(subjects, namings, strict=True)
+            if each.subject_description
+        }
+        tones = self._column("sentiment", "sentiment") or [None] * len(rows)
         return [
             Topic(
                 **description,
                 topic_uid=row["topic_uid"],
-                name=naming.name or self.guided.get(row["topic"]) or description["automatic_name"],
+                name=name,
                 is_new=row["is_new"],
                 is_hidden=naming.is_hidden,
                 share=row["tokens"] / all_tokens,
                 words=row["top_words"][:n_words],
                 support=row["support"],
                 articles=articles[row["topic"]],
+                subject=subject,
+                summary=(self.summaries or {}).get(row["topic"], []),
+                sentiment=tones[row["topic"]],
+                description=naming.description,
+                subject_description=about.get(subject),
+                subject_documents=counts.get(subject),
             )
-            for row, description, naming in zip(rows, described, namings, strict=True)
+            for row, description, naming, name, subject in zip(
+                rows, described, namings, names, subjects, strict=True
+            )
         ]
+
+    @property
+    def automatic_subjects(self) -> list[str]:
+        """By topic. A model of an earlier release has none away from its articles: each topic is its own."""
+        return self._column("subjects", "automatic_subject")
+
+    @property
+    def is_described(self) -> bool:
+        return {"descriptions", "subjects"} <= self.tables.keys() and self.summaries is not None
+
+    def _column(self, table: str, name: str) -> list[Any]:
+        return list(self.tables[table][name].to_pylist()) if table in self.tables else []
 
     def topic_names(self) -> pa.Array:
         return pa.array([topic.name for topic in self.topics(1)], pa.string())
@@ -243,6 +301,27 @@ def _read_openings(folder: Folder, model: Manifest) -> dict[str, str]:
     if stored is None or model.key not in stored.inputs.values():
         return {}
     return {row["id"]: row["opening"] for row in table.read_small(schemas.OPENINGS).to_pylist()}
+
+
+def summaries_name(model: Manifest) -> str:
+    """Where a workspace keeps the summaries of a model's topics."""
+    return f"{TOPIC_SUMMARIES}/{model.name.rpartition('/')[2]}"
+
+
+def summaries_by_topic(table: pa.Table) -> Summaries:
+    found: Summaries = {}
+    for row in table.to_pylist():
+        found.setdefault(row["topic"], []).append({"id": row["id"], "text": row["text"]})
+    return found
+
+
+def _read_summaries(folder: Folder, model: Manifest) -> Summaries | None:
+    table = folder.parent.parent / summaries_name(model)
+    stored = read_manifest(table) if folder.parent.name == "models" else None
+    if stored is None or stored.settings["model"] != model.key:
+        return None
+    require_whole(table)
+    return summaries_by_topic(table.read_small(schemas.TOPIC_SUMMARIES))
 
 
 def names_from_words(top_words: Sequence[Sequence[str]]) -> list[str]:

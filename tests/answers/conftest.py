@@ -70,6 +70,12 @@ def topic_of(shared_model):
 
 
 @pytest.fixture(scope="session")
+def name_of(shared_model, topic_of):
+    names = sparklda.load_model(shared_model).topics().name
+    return {subject: names[topic] for subject, topic in topic_of.items()}
+
+
+@pytest.fixture(scope="session")
 def shares(shared_model, letters):
     """A column a topic, and a row for each row of the letters."""
     mixtures = pd.read_parquet(shared_model / "mixtures").set_index("id").mixture

@@ -14,8 +14,8 @@ def find(cli, shared_model):
     return lambda *flags: pd.DataFrame(json.loads(cli("find", shared_model, "--json", *flags)))
 
 
-def test_a_topics_documents_come_by_share_with_the_users_columns(find, letters, shares, topic_of):
-    found = find("--topic", "Violin Sonata", "--limit", "1000")
+def test_a_topics_documents_come_by_share_with_the_users_columns(name_of, find, letters, shares, topic_of):
+    found = find("--topic", name_of["music"].upper(), "--limit", "1000")
     own = letters.set_index(letters.id.astype(str)).assign(share=shares[topic_of["music"]].to_numpy())
     own = own.loc[found.id].reset_index(drop=True)
     assert len(found) == len(letters)
@@ -43,7 +43,7 @@ def test_what_cannot_be_found_gets_a_message(find):
         (["--like", "7"], "no document has the id '7'"),
         (["--text", "Zebras!"], "knows no word"),
         (["--topic", "3"], "a number from 0 to 2"),
-        (["--topic", "Violin"], r"did you mean \d \(violin sonata\)\?"),
+        (["--topic", "Violin"], r"did you mean \d \(.+\)\?"),
         (["--topic", "0", "--limit", "0"], "limit is 0"),
     ):
         with pytest.raises((InputError, ConfigError), match=message):

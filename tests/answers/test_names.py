@@ -9,8 +9,7 @@ import pytest
 import sparklda
 from sparklda.analysis.naming import quality
 from sparklda.errors import ConfigError, InputError
-from tests.answers.conftest import PHRASES
-from tests.corpora import planted_articles
+from tests.corpora import SUBJECTS, planted_articles
 
 
 @pytest.fixture
@@ -21,9 +20,12 @@ def named(cli):
     return names
 
 
-def test_a_topic_is_named_by_the_phrase_that_its_documents_repeat(cli, shared_model, topic_of):
+def test_a_topic_is_named_by_its_own_nouns(cli, shared_model, topic_of):
     topics = json.loads(cli("topics", shared_model, "--json"))
-    assert {subject: topics[topic]["name"] for subject, topic in topic_of.items()} == PHRASES
+    for subject, topic in topic_of.items():
+        *listed, conjunction, last = topics[topic]["name"].lower().replace(",", "").split()
+        assert conjunction == "and"
+        assert {*listed, last} <= {*SUBJECTS[subject], "sonata"}
     assert all(each["exclusivity"] > 0.9 and not each["is_filler"] for each in topics)
     npmi = sparklda.load_model(shared_model).scores["npmi"]
     assert np.mean([each["npmi"] for each in topics]) == pytest.approx(npmi)
@@ -37,22 +39,31 @@ def test_a_model_without_descriptions_gets_them_or_is_named_by_its_words(model, 
     assert named(model) == before
 
 
-def test_names_reach_every_view(cli, model, letters, train_letters, topic_of, tmp_path):
+def test_names_reach_every_view(cli, model, letters, train_letters, topic_of, name_of, tmp_path):
     cli("infer", model, train_letters.input, "--text-column", "body", "--out", tmp_path / "new")
-    cli("name", model, f"{topic_of['sea']}=Boats = ships", "garlic butter=Food", "--hide", topic_of["music"])
+    cli(
+        "name",
+        model,
+        f"{topic_of['sea']}=Boats = ships",
+        f"{name_of['kitchen']}=Food",
+        "--hide",
+        topic_of["music"],
+    )
     cli("infer", model, train_letters.input, "--text-column", "body", "--out", tmp_path / "new")
     cli("export", model, "--to", tmp_path / "table.parquet", "--keep-order")
-    expected = letters.subject.map(PHRASES | {"sea": "Boats = ships", "kitchen": "Food"}).tolist()
+    expected = letters.subject.map(name_of | {"sea": "Boats = ships", "kitchen": "Food"}).tolist()
     inferred = pd.read_parquet(tmp_path / "new/mixtures").set_index("id")
     assert inferred.topic_name[letters.id.astype(str)].tolist() == expected
     assert pd.read_parquet(tmp_path / "table.parquet").topic_name.tolist() == expected
     assert sparklda.load_model(model).transform(letters).topic_name.tolist() == expected
     trends = json.loads(cli("trends", model, "--by", "region", "--json"))
     assert {each["name"] for each in trends} == {"Boats = ships", "Food"}
-    assert f"Hidden: {topic_of['music']} (violin sonata)" in cli("topics", model)
+    assert f"Hidden: {topic_of['music']} ({name_of['music']})" in cli("topics", model)
 
 
-def test_names_outlive_the_models_folder_and_travel_with_a_copy(cli, model, train_letters, named, tmp_path):
+def test_names_outlive_the_models_folder_and_travel_with_a_copy(
+    cli, model, train_letters, named, name_of, tmp_path
+):
     cli("name", model, "0=Mine", "--hide", "1,2")
     before = named(model)
     shutil.rmtree(model)
@@ -60,7 +71,7 @@ def test_names_outlive_the_models_folder_and_travel_with_a_copy(cli, model, trai
     sparklda.load_model(model).save(tmp_path / "saved")
     assert named(model) == named(tmp_path / "saved") == before
     cli("name", tmp_path / "saved", "Mine=", "--show", "1")
-    assert [(name in PHRASES.values(), hidden) for name, hidden in named(tmp_path / "saved")] == [
+    assert [(name in name_of.values(), hidden) for name, hidden in named(tmp_path / "saved")] == [
         *[(True, False)] * 2,
         (True, True),
     ]
@@ -113,30 +124,9 @@ def test_top_articles_hold_one_of_several_copies():
     assert copies.max() == 1
 
 
-def test_filler_twins_and_crowding_words_are_found():
+def test_twins_and_crowding_words_are_found():
     own = [[f"w{topic}{n}" for n in range(9)] for topic in range(6)]
     words = [["sir", *each] for each in own]
     words[1][1:6] = own[0][:5]
-    words[5] = ["people", "let", "know", "make", "want", "get", "right", "work", "say", "time"]
-    assert quality.filler(words, "en") == [False] * 5 + [True]
     assert quality.twins(words) == [1, 0, None, None, None, None]
     assert quality.crowding_words(words) == ["sir"]
-
-
-def test_a_name_is_a_whole_phrase_that_is_not_just_quoted():
-    random, places = np.random.default_rng(0), ["north", "south", "east", "west", "hills", "coast"]
-
-    def text(*sentences):
-        return " ".join(each.format(*random.choice(places, 2)) for each in sentences)
-
-    homes = [
-        text(f"In the {{}} we fund low-income {noun} for the {{}}.")
-        for noun in ["housing", "housing", "tenants", "flats", "estates"] * 12
-    ]
-    quoted = "It said so: the violin cello flute is here for all."
-    music = [text(quoted, "It is the {} violin sonata of {}.") for _ in range(60)]
-    rows = pd.DataFrame({"id": range(120), "text": homes + music})
-    names = sparklda.fit(
-        rows, topics=2, keep_repeated=True, stop_words=[*places, "fund"], max_df=1.0
-    ).topics()
-    assert set(names.name) == {"low-income housing", "violin sonata"}

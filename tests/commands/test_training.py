@@ -141,8 +141,10 @@ def test_only_what_depends_on_a_change_is_redone(run, planted, trained, tmp_path
         "models/gibbs/descriptions",
         "models/gibbs/mixtures",
         "models/gibbs/scores",
+        "models/gibbs/subjects",
         "models/gibbs/top_articles",
         "openings/gibbs",
+        "topic_summaries/gibbs",
         "reports/_details",
         "reports/metrics",
     }

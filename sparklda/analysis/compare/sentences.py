@@ -53,7 +53,7 @@ def prepare_document(document: str, text: str, language: Language) -> list[Sente
         terms = tuple(map(term_of, spellings))
         # A segmenter gives particles and endings as breaks. They are words to a reader.
         counted = line.split() if language.is_segmented else tokens
-        fitness = _fitness(written, counted) if terms else Fitness.NEVER
+        fitness = fitness_of(written, counted) if terms else Fitness.NEVER
         n_words = len(counted if language.is_segmented else written.split())
         key = digest(*tokens)
         sentences.append(Sentence(document, position, written, terms, fitness, key, spellings, n_words))
@@ -66,7 +66,7 @@ def digest(*parts: str) -> int:
     return int.from_bytes(hashlib.blake2b(joined, digest_size=8).digest(), signed=True)
 
 
-def _fitness(text: str, tokens: list[str]) -> Fitness:
+def fitness_of(text: str, tokens: list[str]) -> Fitness:
     n_numbers = sum(token[0].isdigit() for token in tokens)
     n_words = len(tokens) - n_numbers
     is_finished = _FINAL_STOP.search(text[-12:]) is not None

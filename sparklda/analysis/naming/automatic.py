@@ -1,99 +1,168 @@
-"""A name for each topic: one of its phrases, spelled as its documents most often have it."""
+"""A heading for each topic, or group of topics: up to three nouns that together cover its documents."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sparklda.analysis.naming.phrases import MOST_TOKENS, Run
-from sparklda.store.models import names_from_words
+import numpy as np
 
-MOST_PHRASES = 5
+from sparklda.analysis.naming.candidates import FEWEST_DOCUMENTS, Candidate
+from sparklda.analysis.naming.lexicon import Lexicon
+from sparklda.analysis.naming.spelling import FIRST_UNSPACED, Spelling
+from sparklda.analysis.naming.word_lists import word_list
+from sparklda.lda.documents import ranges
 
-# A phrase that this often has one word beside it is part of a longer one.
-_USUALLY = 0.7
-# A factor of the score. "London Bridge" is one case of a subject, and seldom all of it.
-_PROPER = 0.8
-# Scripts from Thai on may have no spaces between words.
-_FIRST_UNSPACED = "\u0e00"
-_NEXT_WORD, _LAST_WORD = re.compile(r" (\w{3,})"), re.compile(r"\b(\w{3,}) \Z")
+GENERAL_WORDS, MOST_WORDS, MOST_PHRASES = "General words", 5, 5
+
+_MOST_PARTS = 14
+# Shares of the first part's score: what a second and a third must add, and what an earlier name must keep.
+_WORTH_ADDING, _WORTH_KEEPING = (0.3, 0.42), 0.3
+# Words that few documents have stand in only if the common ones score less than this share of them.
+_RARE_AS_LAST_RESORT = 0.35
+# "Health care" is written for "health" if it scores this share of it.
+_FULLER = 0.7
 
 
-class Phrase(NamedTuple):
-    score: float
+class Part(NamedTuple):
+    """`documents` is the least number of distinct ones that have it."""
+
     text: str
+    score: float
+    documents: int
+    candidate: Candidate
 
 
-def spelled(runs: Sequence[Run], texts: Sequence[str], stop_words: frozenset[str]) -> list[Phrase]:
-    """The best of the runs that are in the texts with nothing but a space or a hyphen between their words."""
-    spelling = _Spelling("\n".join(texts), stop_words)
-    phrases: dict[str, Phrase] = {}
-    for score, tokens in runs:
-        if len(phrases) < MOST_PHRASES and (text := spelling.of(tokens)):
-            is_proper = " " in text and text[0].isupper() and text.rpartition(" ")[2].istitle()
-            phrases.setdefault(text.casefold(), Phrase(score * (_PROPER if is_proper else 1), text))
-    return sorted(phrases.values(), key=lambda phrase: -phrase.score)
+class Name(NamedTuple):
+    text: str
+    documents: int
 
 
-class _Spelling:
-    def __init__(self, text: str, stop_words: frozenset[str]) -> None:
-        self._text, self._stop_words = text, stop_words
-        # The lower case of İ is two characters long, which would shift every offset.
-        self._folded = text.replace("İ", "i").lower().replace("-", " ").replace("’", " ").replace("'", " ")
-
-    def of(self, tokens: tuple[str, ...]) -> str | None:
-        is_spaced = tokens[0] < _FIRST_UNSPACED
-        spans = self._spans(" ".join(tokens).replace("'", " "), is_spaced)
-        spans = spans or ([] if is_spaced else self._spans("".join(tokens), is_spaced))
-        if not spans:
-            # The tokenizer may have changed the word, as it does with accents in some scripts.
-            return tokens[0] if len(tokens) == 1 else None
-        if 1 < len(tokens) < MOST_TOKENS:
-            if word := self._usual([_NEXT_WORD.match(self._folded, end) for _, end in spans]):
-                return self.of((*tokens, word))
-            if word := self._usual([_LAST_WORD.search(self._folded, max(at - 40, 0), at) for at, _ in spans]):
-                return self.of((word, *tokens))
-        spellings = Counter(self._text[start:end] for start, end in spans)
-        # Capitals may come only from titles and from the starts of sentences.
-        return max(spellings, key=lambda text: (spellings[text] * (4 if text.islower() else 1), text))
-
-    def _usual(self, neighbours: Sequence[re.Match[str] | None]) -> str | None:
-        for word, count in Counter(found[1] for found in neighbours if found).most_common(1):
-            if count >= max(_USUALLY * len(neighbours), 3) and word not in self._stop_words:
-                return word
-        return None
-
-    def _spans(self, phrase: str, is_spaced: bool) -> list[tuple[int, int]]:
-        """A passage that is quoted again counts once."""
-        spans: dict[str, tuple[int, int]] = {}
-        text, end = self._folded, 0
-        while len(spans) < 30 and (start := text.find(phrase, end)) >= 0:
-            end = start + len(phrase)
-            if not (is_spaced and (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())):
-                spans.setdefault(text[end : end + 20], (start, end))
-        return list(spans.values())
+def parts_of(lexicon: Lexicon, topics: Sequence[int], candidates: Sequence[Candidate]) -> list[Part]:
+    """The best candidates as they are written, best first."""
+    firsts = lexicon.sample.first_documents
+    rows = ranges(firsts[topics], np.diff(firsts)[topics])
+    spelling = Spelling(lexicon.sample.documents["prose"].take(rows).to_pylist())
+    parts = []
+    for each in sorted(candidates, key=lambda each: -each.score)[:_MOST_PARTS]:
+        counted = [(tokens, lexicon.documents_with(tokens)) for tokens in each.spellings]
+        tokens, documents = next((pair for pair in counted if pair[1] >= FEWEST_DOCUMENTS), counted[0])
+        # A rare word is in the model's vocabulary anyway. A rare phrase would be a piece of a document.
+        may_stand = documents >= FEWEST_DOCUMENTS or len(tokens) == 1
+        if may_stand and each.score and (text := spelling.of([lexicon.spellings[token] for token in tokens])):
+            parts.append(Part(text, each.score, documents, each))
+    common = [part for part in parts if part.documents >= FEWEST_DOCUMENTS]
+    return common if common and common[0].score >= _RARE_AS_LAST_RESORT * parts[0].score else parts
 
 
-def choose_names(
-    phrases: Sequence[Sequence[Phrase]],
-    top_words: Sequence[Sequence[str]],
-    earlier: Sequence[str | None] = (),
-) -> list[str]:
-    """No two are alike: a phrase goes to the topic that it fits best. An earlier name stays while it fits."""
-    kept = {(topic, name.casefold()) for topic, name in enumerate(earlier) if name}
-    claims = sorted(
-        ((topic, text.casefold()) not in kept, -score, topic, text)
-        for topic, own in enumerate(phrases)
-        for score, text in own
-    )
-    names: dict[int, str] = {}
-    taken: set[str] = set()
-    for *_, topic, text in claims:
-        if topic not in names and text.casefold() not in taken:
-            names[topic] = text
-            taken.add(text.casefold())
-    listed = names_from_words(top_words)
-    return [
-        names.get(topic) or (f"{name} ({topic})" if name.casefold() in taken else name)
-        for topic, name in enumerate(listed)
+def headings(
+    parts: Sequence[Part], weights: np.ndarray, language: str, *, broad: bool = False
+) -> Iterator[Name]:
+    """The best, and then others in case it is taken. `weights` are those of the documents.
+
+    Each next part is the one that adds most, which favours documents that the name does not yet cover.
+    """
+    if not parts:
+        return
+    chosen = [_fullest(parts[0], parts, [])]
+    for least in _WORTH_ADDING:
+        gain, part = next(iter(_additions(chosen, parts, weights)), (0.0, parts[0]))
+        if gain < least * parts[0].score * (0.6 if broad else 1):
+            break
+        chosen.append(_fullest(part, parts, chosen))
+    yield _joined(chosen, language)
+    for kept in (chosen[:2], chosen[:1], []):
+        for _, part in _additions(kept, parts, weights)[:3]:
+            yield _joined([*kept, part], language)
+
+
+def _additions(
+    chosen: Sequence[Part], parts: Sequence[Part], weights: np.ndarray
+) -> list[tuple[float, Part]]:
+    is_covered = np.any([np.zeros(len(weights), bool), *(part.candidate.holders for part in chosen)], axis=0)
+    gains = [
+        (
+            part.score * (0.25 + 0.75 * weights[holders & ~is_covered].sum() / weights[holders].sum()) ** 0.5,
+            part,
+        )
+        for part in parts
+        if _may_join(chosen, part) and weights[holders := part.candidate.holders].any()
     ]
+    return sorted(gains, key=lambda pair: -pair[0])
+
+
+def _may_join(chosen: Sequence[Part], part: Part) -> bool:
+    words = [word for each in chosen for word in each.text.lower().split()]
+    is_repeat = any(each.candidate.stems & part.candidate.stems for each in chosen) or any(
+        _are_akin(word, other) for word in words for other in part.text.lower().split()
+    )
+    return not is_repeat and len(words) + len(part.text.split()) + bool(chosen) <= MOST_WORDS
+
+
+def _are_akin(word: str, other: str) -> bool:
+    """As "Israel" and "Israelis" are, or "mail" and "email", which a stemmer keeps apart."""
+    short, long = sorted((word.removesuffix("s"), other.removesuffix("s")), key=len)
+    is_within = short in long and (len(short) >= 4 or short >= FIRST_UNSPACED)
+    return is_within or (len(short) >= 5 and long.startswith(short[: max(5, len(short) - 2)]))
+
+
+def _fullest(part: Part, parts: Sequence[Part], chosen: Sequence[Part]) -> Part:
+    fuller = (
+        each
+        for each in parts
+        if each.candidate.stems > part.candidate.stems
+        and len(each.candidate.stems) == 2
+        and each.score >= _FULLER * part.score
+        and _may_join(chosen, each)
+    )
+    return next(fuller, part)
+
+
+def _joined(parts: Sequence[Part], language: str) -> Name:
+    *texts, last = (part.text for part in parts)
+    text = f"{', '.join(texts)}{_conjunction(language)}{last}" if texts else last
+    # "iPhone" keeps its small letter.
+    is_plain = text.split()[0].islower()
+    return Name(text[0].title() + text[1:] if is_plain else text, min(part.documents for part in parts))
+
+
+def _conjunction(language: str) -> str:
+    return "".join(f" {word} " for word in word_list("and", language)) or ", "
+
+
+def still_fitting(earlier: str | None, parts: Sequence[Part], language: str) -> Iterator[Name]:
+    """The name that the topic had before a refresh, while all its parts are still good ones."""
+    listed = (earlier or "").replace(_conjunction(language), ", ")
+    good = {part.text.casefold(): part for part in parts if part.score >= _WORTH_KEEPING * parts[0].score}
+    own = [good.get(text) for text in listed.casefold().split(", ")]
+    if earlier and all(own) and max(part.score for part in own if part) >= _FULLER * parts[0].score:
+        yield Name(earlier, min(part.documents for part in own if part))
+
+
+def of_general_words(lexicon: Lexicon, top_words: Sequence[str]) -> Iterator[Name]:
+    """For a topic without a subject: what it is, and a few of its words to tell it from others."""
+    counted = [(word, lexicon.documents_with_word(word)) for word in top_words]
+    common = [pair for pair in counted if pair[1] >= FEWEST_DOCUMENTS]
+    for last in common[2:] or common[-1:]:
+        words, counts = zip(*dict([*common[:2], last]).items(), strict=True)
+        yield Name(f"{GENERAL_WORDS}: {', '.join(words)}", min(counts))
+
+
+def distinct_names(
+    options: Sequence[Sequence[Name]],
+    scores: Sequence[float],
+    kind: str = "Topic",
+    others: Iterable[Name] = (),
+) -> list[Name]:
+    """No two have the same words, or they would be one theme. The higher score chooses first."""
+    names = [Name(f"{kind} {place}", FEWEST_DOCUMENTS) for place in range(len(options))]
+    taken = set(map(_words_of, others))
+    for place in np.argsort(-np.asarray(scores), kind="stable"):
+        for name in options[place]:
+            if (words := _words_of(name)) not in taken:
+                names[place] = name
+                taken.add(words)
+                break
+    return names
+
+
+def _words_of(name: Name) -> frozenset[str]:
+    return frozenset(name.text.casefold().replace(",", "").split())

@@ -1,118 +1,123 @@
-"""descriptions/: each topic's automatic name, and how real a subject it is."""
+"""The tables that describe a model's topics, all made from one sample of its documents.
 
-from functools import partial
-from itertools import pairwise
-from typing import NamedTuple
+descriptions/ has each topic's automatic name and how real it is, and subjects/ its subject. The summaries
+are passages of documents, so they lie outside the model's folder.
+"""
 
-import numpy as np
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
+
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from sparklda import schemas
 from sparklda.analysis.naming import quality
-from sparklda.analysis.naming.automatic import Phrase, choose_names, spelled
-from sparklda.analysis.naming.phrases import typical_runs
+from sparklda.analysis.naming.automatic import GENERAL_WORDS, Name
+from sparklda.analysis.naming.lexicon import Lexicon
+from sparklda.analysis.naming.namer import Namer
+from sparklda.analysis.naming.sample import Sample
+from sparklda.analysis.subjects import topic_tree
 from sparklda.files.folder import Folder
-from sparklda.lda.documents import offsets_of, ranges
-from sparklda.rows import Columns, Rows
 from sparklda.stages.mixtures import own_mixtures
 from sparklda.stages.scores import score_topics
-from sparklda.store.best_articles import best_articles, merged_best, places_in, shares_of
-from sparklda.store.models import PublishedModel, StoredModel
+from sparklda.store.models import PublishedModel, StoredModel, summaries_by_topic, summaries_name
 from sparklda.store.workspace import Stage, Workspace
-from sparklda.text.terms import read_tokens
 
 _TOP_WORDS = 10
-# Names come from the openings of this many articles in all, within these bounds for each topic.
-_READ_ARTICLES, _ARTICLES_A_TOPIC, _READ_CHARACTERS = 7500, (15, 150), 800
-_OPENINGS = schemas.only(schemas.SENTENCES, "id", "prose", "words", "keys")
-
-
-class _Seen(NamedTuple):
-    """Typical articles, and by topic the sums of the shares and of their squares."""
-
-    articles: pa.Table
-    sums: np.ndarray
 
 
 def ensure_descriptions(workspace: Workspace, model: PublishedModel) -> None:
-    def build(staged: Folder) -> None:
-        mixtures = own_mixtures(workspace, model, keep=False)
-        staged.write_small(descriptions(workspace, model, mixtures), schemas.DESCRIPTIONS)
+    """Names that an earlier release gave are kept, and only what it lacked is added."""
+    describer, name = _Describer(workspace, model), model.manifest.name
 
-    workspace.ensure(
-        Stage(f"{model.manifest.name}/descriptions", "naming topics", 1, {}, [model.manifest]), build
-    )
+    def build(make: Callable[[], pa.Table], staged: Folder) -> None:
+        table = make()
+        staged.write_small(table, table.schema)
 
-
-def descriptions(workspace: Workspace, published: PublishedModel, mixtures: Rows) -> pa.Table:
-    model = published.stored
-    top_words = [words[:_TOP_WORDS] for words in model.tables["topics"]["top_words"].to_pylist()]
-    count = int(np.clip(_READ_ARTICLES // len(top_words), *_ARTICLES_A_TOPIC))
-    with_words = mixtures.where("status", "ok").select("id", "mixture", "tokens")
-    seen = with_words.reduce(partial(_seen, count), partial(_merged, count))
-    assert seen is not None, "a model has articles with words"
-
-    typical = seen.articles.filter(places_in(seen.articles["topic"].to_numpy()) < count)
-    phrases = _phrases(typical, workspace.read("sentences", _OPENINGS), model)
-    exclusivity = quality.exclusivity(model.model.probabilities, model.model.top_words(_TOP_WORDS))
-    npmi = _npmi(workspace, published)
-    measures = np.column_stack([npmi, exclusivity, seen.sums[1] / seen.sums[0]]) if npmi else None
-    columns = {
-        "topic": range(len(top_words)),
-        "automatic_name": choose_names(phrases, top_words, model.manifest.facts.get("earlier_names", ())),
-        "phrases": [[phrase.text for phrase in own] for own in phrases],
-        "npmi": npmi or pa.nulls(len(top_words), pa.float64()),
-        "exclusivity": exclusivity,
-        "is_filler": quality.filler(top_words, model.rules.language.code, measures),
-        "twin": quality.twins(top_words),
-    }
-    return pa.table(columns, schemas.DESCRIPTIONS)
+    stage = Stage(f"{name}/descriptions", "naming topics", 2, {}, [model.manifest])
+    named = workspace.ensure(stage, partial(build, describer.descriptions))
+    topics = (model.folder / "descriptions").read_small(schemas.DESCRIPTIONS)
+    stage = Stage(f"{name}/subjects", "grouping topics", 1, {}, [model.manifest, named])
+    workspace.ensure(stage, partial(build, partial(describer.subjects, topics)))
+    settings, sentences = {"model": model.manifest.key}, workspace.require("sentences")
+    stage = Stage(summaries_name(model.manifest), "summarizing topics", 1, settings, [sentences])
+    workspace.ensure(stage, partial(build, describer.summaries))
 
 
-def _seen(count: int, mixtures: pa.RecordBatch) -> _Seen:
-    """The purest articles are often of one thread or one author, so luck has a part in the choice."""
-    shares, tokens = shares_of(mixtures), mixtures["tokens"].to_numpy()
-    luck = 0.3 + (shares.max(axis=1).astype(float) * 9973) % 1
-    scores = shares * (luck * tokens / (tokens + 10)).astype(np.float32)[:, None]
-    sums = [each.sum(axis=0, dtype=np.float64) for each in (shares, shares**2)]
-    return _Seen(best_articles(count, mixtures, scores), np.array(sums))
+def with_descriptions(workspace: Workspace, model: PublishedModel, stored: StoredModel) -> StoredModel:
+    """What it lacks is made in memory."""
+    describer, tables = _Describer(workspace, model), dict(stored.tables)
+    if "descriptions" not in tables:
+        tables["descriptions"] = describer.descriptions()
+    if "subjects" not in tables:
+        tables["subjects"] = describer.subjects(tables["descriptions"])
+    summaries = summaries_by_topic(describer.summaries()) if stored.summaries is None else stored.summaries
+    return replace(stored, tables=tables, summaries=summaries)
 
 
-def _merged(count: int, first: _Seen, second: _Seen) -> _Seen:
-    return _Seen(merged_best(count, first.articles, second.articles), first.sums + second.sums)
+class _Describer:
+    def __init__(self, workspace: Workspace, model: PublishedModel) -> None:
+        self._workspace, self._model = workspace, model
 
+    @cached_property
+    def _namer(self) -> Namer:
+        workspace, stored = self._workspace, self._model.stored
+        mixtures = own_mixtures(workspace, self._model, keep=False)
+        sentences = workspace.read("sentences", schemas.SENTENCES)
+        return Namer(Lexicon(Sample.draw(mixtures, sentences, len(stored.model.alpha), stored.rules), stored))
 
-def _phrases(typical: pa.Table, sentences: Rows, model: StoredModel) -> list[list[Phrase]]:
-    found = sentences.map(partial(_openings, typical["id"].unique()), _OPENINGS).collect()
-    openings = found.take(pc.index_in(typical["id"], found["id"]))
-    firsts = typical["topic"].to_numpy().searchsorted(np.arange(len(model.model.alpha) + 1))
-    rules, texts = model.rules, openings["prose"].to_pylist()
-    tokens = read_tokens(openings["words"].combine_chunks(), openings["keys"].combine_chunks(), rules)
-    runs = typical_runs(tokens, firsts, model.model, model.terms, rules)
-    return [
-        spelled(own, texts[first:last], rules.stopped)
-        for own, (first, last) in zip(runs, pairwise(firsts), strict=True)
-    ]
+    def descriptions(self) -> pa.Table:
+        stored = self._model.stored
+        top_words = [words[:_TOP_WORDS] for words in stored.tables["topics"]["top_words"].to_pylist()]
+        names = self._namer.topic_names(stored.manifest.facts.get("earlier_names", ()))
+        columns = {
+            "topic": range(len(names)),
+            "automatic_name": [name.text for name in names],
+            "name_documents": [name.documents for name in names],
+            "phrases": self._namer.phrases(),
+            "npmi": self._npmi() or pa.nulls(len(names), pa.float64()),
+            "exclusivity": quality.exclusivity(
+                stored.model.probabilities, stored.model.top_words(_TOP_WORDS)
+            ),
+            "is_filler": self._namer.fillers,
+            "twin": quality.twins(top_words),
+        }
+        return pa.table(columns, schemas.DESCRIPTIONS)
 
+    def subjects(self, descriptions: pa.Table) -> pa.Table:
+        """A subject of one topic has its name. Topics of general words are a subject apart."""
+        stored, topics = self._model.stored, descriptions.to_pylist()
+        families, _ = topic_tree.families(topic_tree.similarity(stored.model.probabilities))
+        groups = [[topic for topic in family if not topics[topic]["is_filler"]] for family in families]
+        names = {
+            group[0]: Name(topics[group[0]]["automatic_name"], topics[group[0]]["name_documents"])
+            for group in groups
+            if len(group) == 1
+        }
+        groups = [group for group in groups if len(group) > 1]
+        were = dict(enumerate(stored.manifest.facts.get("earlier_subjects", ())))
+        earlier = [Counter(map(were.get, group)).most_common(1)[0][0] for group in groups]
+        for group, name in zip(groups, self._namer.group_names(groups, earlier, names.values()), strict=True):
+            names |= dict.fromkeys(group, name)
+        rows = [(topic, *names.get(topic, (GENERAL_WORDS, None))) for topic in range(len(topics))]
+        return pa.table(list(map(list, zip(*rows, strict=True))), schema=schemas.SUBJECTS)
 
-def _openings(ids: pa.Array, sentences: pa.RecordBatch) -> Columns:
-    chosen = sentences.filter(pc.is_in(sentences["id"], ids))
-    prose, words = (pc.utf8_slice_codeunits(chosen[name], 0, _READ_CHARACTERS) for name in ("prose", "words"))
-    # There is a key for each line of words.
-    lines, keys = pc.count_substring(words, "\n").to_numpy() + 1, chosen["keys"]
-    kept = keys.values.take(ranges(keys.offsets.to_numpy()[:-1], lines))
-    return {
-        "id": chosen["id"],
-        "prose": prose,
-        "words": words,
-        "keys": pa.ListArray.from_arrays(offsets_of(lines), kept),
-    }
+    def summaries(self) -> pa.Table:
+        # It brings in SciPy, which a command that finds the tables stored need not wait for.
+        from sparklda.analysis.naming.summaries import summary_of
 
+        rows = [
+            {"topic": topic, "rank": rank, "id": pick.document, "position": pick.position, "text": pick.text}
+            for topic in range(len(self._model.stored.model.alpha))
+            for rank, pick in enumerate(summary_of(self._namer.lexicon, topic), 1)
+        ]
+        return pa.Table.from_pylist(rows, schemas.TOPIC_SUMMARIES)
 
-def _npmi(workspace: Workspace, model: PublishedModel) -> list[float] | None:
-    scores = workspace.manifest(f"{model.manifest.name}/scores")
-    if scores and "topic_npmi" in scores.facts:
-        return list(scores.facts["topic_npmi"])
-    is_current = workspace.is_current(model.manifest, only=["corpus"])
-    return score_topics(workspace, model.stored.model)[1] if is_current else None
+    def _npmi(self) -> list[float] | None:
+        workspace, model = self._workspace, self._model
+        scores = workspace.manifest(f"{model.manifest.name}/scores")
+        if scores and "topic_npmi" in scores.facts:
+            return list(scores.facts["topic_npmi"])
+        is_current = workspace.is_current(model.manifest, only=["corpus"])
+        return score_topics(workspace, model.stored.model)[1] if is_current else None

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sparklda.analysis.naming.candidates import Candidate
+from sparklda.analysis.naming.lexicon import Lexicon
 from sparklda.analysis.naming.word_lists import word_list
+from sparklda.lda.topic_model import top_word_ids
 from sparklda.store.models import StoredModel
 
 Words = Sequence[str]
 
 _JUDGED_WORDS = 10
-# Of those top words.
-_GENERAL_WORDS_OF_FILLER, _SHARED_WORDS_OF_TWINS = 7, 5
-# Filler is below these shares of the median topic's NPMI, exclusivity and concentration, all at once.
-_WEAK = np.array([0.7, 0.8, 0.8])
+_SHARED_WORDS_OF_TWINS = 5
+# Set on ten corpora in five languages.
+_MOSTLY_GENERAL, _WEAK_NAME, _FEW_NOUNS = 0.5, 0.12, 0.4
 _CROWDED_SHARE, _LEAST_CROWDED, _MOST_SUGGESTED = 0.2, 4, 20
 
 
@@ -24,20 +26,20 @@ def exclusivity(probabilities: np.ndarray, top_words: np.ndarray) -> np.ndarray:
     return np.asarray((own / probabilities.sum(axis=0, dtype=np.float64)[top_words]).mean(axis=1))
 
 
-def filler(top_words: Sequence[Words], language: str, measures: np.ndarray | None = None) -> list[bool]:
-    """`measures` has a row a topic: its NPMI, its exclusivity and its concentration.
-
-    Concentration is the topic's share of the document in which one of its tokens is found, on average. Filler
-    is a little of many documents, and much of none.
-    """
-    general = word_list("general", language)
-    is_general = np.array(
-        [len(general.intersection(words)) >= _GENERAL_WORDS_OF_FILLER for words in top_words]
+def is_filler(lexicon: Lexicon, topic: int, candidates: Sequence[Candidate]) -> bool:
+    """Whether it has no subject: most of its words go with any, or no noun is common to its documents."""
+    model = lexicon.model.model
+    (top,) = top_word_ids(model.probabilities[[topic]], 2 * _JUDGED_WORDS)
+    words = lexicon.model.tables["vocabulary"]["word"].take(top).to_pylist()
+    # p(w|k) p(k|w), so that one telling word outweighs several that the topic shares with others.
+    weights = (model.probabilities[topic, top] ** 2 / lexicon.word_counts[top]) ** 0.75
+    is_general = np.array([word in word_list("general", lexicon.language) for word in words])
+    nouns = np.array(
+        [lexicon.nouns[lexicon.numbers[word]] if word in lexicon.numbers else 0.5 for word in words]
     )
-    if measures is not None:
-        medians = np.median(measures, axis=0)
-        is_general |= (measures < medians - (1 - _WEAK) * np.abs(medians)).all(axis=1)
-    return list(is_general.tolist())
+    strength = np.mean(sorted(each.strength * max(each.form, 0.5) for each in candidates)[-3:] or [0])
+    has_no_noun = strength < _WEAK_NAME and np.average(nouns * ~is_general, weights=weights) < _FEW_NOUNS
+    return bool(has_no_noun or np.average(is_general, weights=weights) >= _MOSTLY_GENERAL)
 
 
 def twins(top_words: Sequence[Words]) -> list[int | None]:

@@ -5,8 +5,14 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
+WordList = Literal["general", "connecting", "before_nouns", "and", "plural_endings", "leaning", "particles"]
+
 
 @cache
-def word_list(name: Literal["general", "connecting", "articles"], language: str) -> frozenset[str]:
-    lists = tomllib.loads((files("sparklda.analysis.naming") / "data" / "words.toml").read_text("utf-8"))
-    return frozenset(lists[name].get(language, "").split())
+def word_list(name: WordList, language: str) -> frozenset[str]:
+    return frozenset(_lists()[name].get(language, "").split())
+
+
+@cache
+def _lists() -> dict[str, dict[str, str]]:
+    return tomllib.loads((files("sparklda.analysis.naming") / "data" / "words.toml").read_text("utf-8"))

@@ -1,1 +1,1 @@
-"""How topics group: the topic tree, and topics that share a name."""
+"""How topics group: into subjects by the tree of topics, and into themes by their names."""

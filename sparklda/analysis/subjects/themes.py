@@ -1,11 +1,14 @@
-"""Topics that have one name are one theme. Views add their shares, and the model is left as it is."""
+"""Topics that share a name, or a subject, are one theme. Views add their shares."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from sparklda.store.models import Topic
+
+Level = Literal["topic", "subject"]
 
 
 @dataclass(frozen=True)
@@ -15,12 +18,16 @@ class Theme:
     share: float
 
 
-def themes_of(topics: Sequence[Topic]) -> list[Theme]:
+def name_at(topic: Topic, level: Level) -> str:
+    return topic.subject if level == "subject" else topic.name
+
+
+def themes_of(topics: Sequence[Topic], level: Level = "topic") -> list[Theme]:
     """In the order of their first topics. A hidden topic is in none."""
     by_name: dict[str, list[Topic]] = {}
     for topic in topics:
         if not topic.is_hidden:
-            by_name.setdefault(topic.name, []).append(topic)
+            by_name.setdefault(name_at(topic, level), []).append(topic)
     return [
         Theme(name, tuple(each.topic for each in members), sum(each.share for each in members))
         for name, members in by_name.items()

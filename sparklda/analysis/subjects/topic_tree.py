@@ -1,5 +1,6 @@
 """Which topics are alike: each one's neighbours, and the large branches of the tree of topics."""
 
+import math
 from itertools import islice
 
 import numpy as np
@@ -9,7 +10,7 @@ from sparklda.lda.topic_tree import ward_merges
 # 60 topics make 10 families. Both were set on news posts and encyclopedia articles.
 _FAMILIES_A_ROOT, MOST_FAMILIES = 1.3, 12
 
-_NEIGHBOURS = 5
+_NEIGHBOURS, _MOST_COMPARED = 5, 300
 _MOST_CELLS = 2**22
 
 
@@ -37,9 +38,10 @@ def families(alike: np.ndarray) -> tuple[list[list[int]], list[float]]:
     That is the distance at which it joins the topic before it, or 0 for the first of a family. Topics are
     compared by which others they are like: tennis and hockey share few words, and many neighbours.
     """
-    profiles = np.maximum(alike, 0, dtype=np.float64)
+    profiles = np.maximum(alike, 0)
     np.fill_diagonal(profiles, 0)
     np.fill_diagonal(profiles, profiles.max(axis=1) + 1e-6)
+    profiles = profiles[:, :: math.ceil(len(alike) / _MOST_COMPARED)].astype(np.float64) + 1e-12
     merges = ward_merges([profiles / profiles.sum(axis=1, keepdims=True)])
     wanted = min(round(_FAMILIES_A_ROOT * len(alike) ** 0.5), MOST_FAMILIES)
     members, heights, highest = {topic: [topic] for topic in range(len(alike))}, [0.0] * len(alike), 0.0

@@ -3,15 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from sparklda.analysis.naming.renaming import MOST_FILE_BYTES, from_csv, renamed
+from sparklda.analysis.naming.renaming import MOST_FILE_BYTES, from_csv, renamed, to_csv
 from sparklda.cli.commands import add_model
 from sparklda.config import Config
 from sparklda.errors import ConfigError, InputError
 from sparklda.files.folder import Folder
 from sparklda.pipeline.described import read_described
 from sparklda.pipeline.name import rename
-from sparklda.report.spreadsheet import names_csv
-from sparklda.report.topic_tables import topics_table
+from sparklda.report.topic_tables import subjects_table, topics_table
 from sparklda.runners.session import Session
 from sparklda.store.models import StoredModel
 from sparklda.store.names import Naming
@@ -34,6 +33,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         ("--show", "hidden topics to bring back"),
     ):
         parser.add_argument(flag, metavar="TOPIC,...", action="extend", type=_listed, default=[], help=about)
+    for flag, form, about in (
+        ("--subject", "SUBJECT=NAME", "rename a subject"),
+        ("--move", "TOPIC=SUBJECT", "put a topic into another subject, or a new one"),
+    ):
+        parser.add_argument(flag, metavar=form, action="append", default=[], help=about)
     parser.add_argument(
         "--file", metavar="CSV", help="names, as this command prints them and the page saves them"
     )
@@ -45,22 +49,27 @@ def _listed(text: str) -> list[str]:
 
 def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]:
     folder = session.locate(arguments.model)
-    if not (arguments.inputs or arguments.hide or arguments.show or arguments.file):
-        yield names_csv(read_described(folder, shown_only=True, keep=True).topics(_WORDS))
+    regroups = arguments.subject or arguments.move
+    if not (regroups or arguments.inputs or arguments.hide or arguments.show or arguments.file):
+        yield to_csv(read_described(folder, shown_only=True, keep=True).topics(_WORDS))
         return
-    if bare := next((pair for pair in arguments.inputs if "=" not in pair), None):
-        raise ConfigError(
-            f'{bare!r} is not TOPIC=NAME; put a name with spaces in quotes, as in 3="Health care"'
-        )
-    pairs = [tuple(pair.split("=", 1)) for pair in arguments.inputs]
+    pairs, subjects, moves = map(_pairs, (arguments.inputs, arguments.subject, arguments.move))
     text = _read(session.locate(arguments.file)) if arguments.file else None
 
     def change(model: StoredModel) -> dict[str, Naming]:
         topics = model.topics(1)
         names = model.names if text is None else from_csv(model.names, topics, text, arguments.file)
-        return renamed(names, topics, pairs, arguments.hide, arguments.show)
+        return renamed(names, topics, pairs, arguments.hide, arguments.show, subjects=subjects, moves=moves)
 
-    yield topics_table(rename(folder, change, session).topics(_WORDS))
+    yield (subjects_table if regroups else topics_table)(rename(folder, change, session).topics(_WORDS))
+
+
+def _pairs(given: list[str]) -> list[tuple[str, str]]:
+    if bare := next((pair for pair in given if "=" not in pair), None):
+        raise ConfigError(
+            f'{bare!r} is not TOPIC=NAME; put a name with spaces in quotes, as in 3="Health care"'
+        )
+    return [pair.partition("=")[::2] for pair in given]
 
 
 def _read(file: Folder) -> str:

@@ -1,0 +1,98 @@
+"""What a sample says of its words: their stems, which are nouns, and how many documents have them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sparklda.analysis.naming.sample import Sample
+from sparklda.analysis.naming.word_lists import WordList, word_list
+from sparklda.lda.topic_model import top_word_ids
+from sparklda.store.models import StoredModel
+from sparklda.text.languages import RULES_VERSION
+from sparklda.text.terms import PHRASE_JOINER, content_words
+from sparklda.text.word_forms import has_stemmer, stemmer
+
+_TOPIC_WORDS = 120
+# A noun stands between an article or a preposition and the end of its phrase at least this often.
+_NOUN_RATE, _PRIOR_USES = 0.13, 6
+
+
+class Lexicon:
+    """`stems`, `is_content`, `is_general` and `nouns` are by spelling. The other arrays are by token."""
+
+    def __init__(self, sample: Sample, model: StoredModel) -> None:
+        self.sample, self.model, text = sample, model, sample.text
+        self.language, self.spellings = sample.rules.language.code, text.spellings.to_pylist()
+        self.numbers = {spelling: number for number, spelling in enumerate(self.spellings)}
+        has_stems = has_stemmer(self.language, RULES_VERSION)
+        self._stem, self._stem_ids = (
+            stemmer(self.language, RULES_VERSION) if has_stems else str,
+            dict[str, int](),
+        )
+        self.is_content, self.is_general = content_words(text.spellings, sample.rules), self.listed("general")
+        self.stems = np.array(
+            [self._stem_ids.setdefault(self._stem(each), len(self._stem_ids)) for each in self.spellings]
+        )
+        self.starts_sentence = np.zeros(len(text.tokens) + 1, bool)
+        self.starts_sentence[text.sentence_offsets] = True
+        self.connects, is_break = self.listed("connecting")[text.tokens], ~self.is_content[text.tokens]
+        self.ends_phrase = np.append(is_break[1:], True) | self.starts_sentence[1:]
+        leads = (
+            self.listed("before_nouns")[text.tokens] if word_list("before_nouns", self.language) else is_break
+        )
+        self.is_led = np.append(False, leads[:-1]) & ~self.starts_sentence[:-1]
+        self._uses = np.bincount(text.tokens, minlength=len(self.spellings))
+        framed = np.bincount(text.tokens, self.is_led & self.ends_phrase, len(self.spellings))
+        self.nouns = noun_fit(framed, self._uses)
+
+    def listed(self, name: WordList) -> np.ndarray:
+        words = pa.array(list(word_list(name, self.language)), pa.string())
+        return np.asarray(pc.is_in(self.sample.text.spellings, words))
+
+    @cached_property
+    def word_counts(self) -> np.ndarray:
+        """By the model's word id."""
+        model = self.model.model
+        return np.asarray(np.einsum("k,kw->w", model.tokens.astype(np.float32), model.probabilities) + 1e-9)
+
+    def own_words(self, topics: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """By stem, p(w | topics) and p(topics | w), for their best words, and 0 for the rest."""
+        model = self.model.model
+        counts = np.einsum("k,kw->w", model.tokens[topics].astype(np.float32), model.probabilities[topics])
+        (best,) = top_word_ids((counts**2 / self.word_counts)[None], _TOPIC_WORDS)
+        own, overall = np.zeros((2, len(self._stem_ids) + 1))
+        for word_id, word in zip(
+            best, self.model.tables["vocabulary"]["word"].take(best).to_pylist(), strict=True
+        ):
+            for part in [word] if word in self.numbers else word.split(PHRASE_JOINER):
+                stem = self._stem_ids.get(self._stem(part), -1)
+                own[stem] += counts[word_id]
+                overall[stem] += self.word_counts[word_id]
+        return own[:-1] / max(counts.sum(), 1e-9), (own / np.maximum(overall, 1e-30))[:-1]
+
+    def documents_with(self, tokens: Sequence[int]) -> int:
+        """Distinct ones, in the sample. The corpus has at least as many."""
+        (order, firsts), sample = self._places, self.sample
+        starts = order[firsts[tokens[0]] : firsts[tokens[0] + 1]]
+        starts = starts[sample.is_original[starts] & (starts + len(tokens) <= len(order))]
+        for step, token in enumerate(tokens[1:], 1):
+            starts = starts[
+                (sample.text.tokens[starts + step] == token) & ~self.starts_sentence[starts + step]
+            ]
+        return int(np.count_nonzero(np.diff(sample.owners[starts], prepend=-1)))
+
+    def documents_with_word(self, word: str) -> int:
+        return self.documents_with([self.numbers[word]]) if word in self.numbers else 0
+
+    @cached_property
+    def _places(self) -> tuple[np.ndarray, np.ndarray]:
+        """Positions in the order of their spellings, and where each spelling's begin."""
+        return np.argsort(self.sample.text.tokens, kind="stable"), np.append(0, self._uses.cumsum())
+
+
+def noun_fit(framed: np.ndarray, uses: np.ndarray | int) -> np.ndarray:
+    """From 0 to 1. It needs no dictionary: adjectives do not end a phrase, and verbs do not follow "the"."""
+    return np.asarray(np.minimum((framed / _NOUN_RATE + _PRIOR_USES / 3) / (uses + _PRIOR_USES), 1))

@@ -1,0 +1,66 @@
+"""The names of a model's topics and of groups of them, from one sample of its documents."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+
+from sparklda.analysis.naming import automatic, quality
+from sparklda.analysis.naming.automatic import Name, Part
+from sparklda.analysis.naming.candidates import FEWEST_DOCUMENTS, Candidate, candidates_of
+from sparklda.analysis.naming.lexicon import Lexicon
+
+
+class Namer:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon, self._topics = lexicon, range(len(lexicon.sample.led))
+
+    @cached_property
+    def _candidates(self) -> list[list[Candidate]]:
+        return [candidates_of(self.lexicon, [topic]) for topic in self._topics]
+
+    @cached_property
+    def _parts(self) -> list[list[Part]]:
+        return [automatic.parts_of(self.lexicon, [topic], own) for topic, own in enumerate(self._candidates)]
+
+    @cached_property
+    def fillers(self) -> list[bool]:
+        return [
+            topic not in self.lexicon.model.guided and quality.is_filler(self.lexicon, topic, own)
+            for topic, own in enumerate(self._candidates)
+        ]
+
+    def phrases(self) -> list[list[str]]:
+        """By topic, other words for it."""
+        common = ([part.text for part in own if part.documents >= FEWEST_DOCUMENTS] for own in self._parts)
+        return [own[: automatic.MOST_PHRASES] for own in common]
+
+    def topic_names(self, earlier: Sequence[str | None] = ()) -> list[Name]:
+        lexicon, options, scores = self.lexicon, [], []
+        top_words = lexicon.model.tables["topics"]["top_words"].to_pylist()
+        for topic, parts, was in zip(
+            self._topics, self._parts, chain(earlier, [None] * len(top_words)), strict=False
+        ):
+            kept = list(automatic.still_fitting(was, parts, lexicon.language))
+            if self.fillers[topic]:
+                own = [*automatic.of_general_words(lexicon, top_words[topic])]
+                options.append([*own, Name(f"{automatic.GENERAL_WORDS} {topic}", FEWEST_DOCUMENTS)])
+            else:
+                options.append([*kept, *self._headings([topic], parts)])
+            scores.append(float("inf") if kept else max((part.score for part in parts), default=0))
+        return automatic.distinct_names(options, scores)
+
+    def group_names(
+        self, groups: Sequence[Sequence[int]], earlier: Sequence[str | None], taken: Iterable[Name]
+    ) -> list[Name]:
+        parts = [automatic.parts_of(self.lexicon, own, candidates_of(self.lexicon, own)) for own in groups]
+        options = [
+            [*automatic.still_fitting(was, own, self.lexicon.language), *self._headings(group, own)]
+            for group, own, was in zip(groups, parts, earlier, strict=True)
+        ]
+        return automatic.distinct_names(
+            options, [own[0].score if own else 0 for own in parts], "Subject", taken
+        )
+
+    def _headings(self, topics: Sequence[int], parts: Sequence[Part]) -> list[Name]:
+        _, weights = self.lexicon.sample.documents_of(topics)
+        return list(automatic.headings(parts, weights, self.lexicon.language, broad=len(topics) > 1))
