@@ -87,9 +87,9 @@ class Rows(ABC):
         self, function: Callable[[pa.RecordBatch], Value], merge: Callable[[Value, Value], Value]
     ) -> Value | None:
         """One value of bounded size, merged in any order from one for each batch. None without rows."""
-        by_part = self.map_parts(lambda batches: _pickled(map(function, batches), merge), PICKLES)
+        by_part = self.map_parts(lambda batches: merged_pickle(map(function, batches), merge), PICKLES)
         merged = by_part.gather(after_shuffle=True).map_parts(
-            lambda batches: _pickled((value for batch in batches for value in unpickled(batch)), merge),
+            lambda batches: merged_pickle((value for batch in batches for value in unpickled(batch)), merge),
             PICKLES,
         )
         return next(unpickled(merged.collect()), None)
@@ -308,7 +308,7 @@ def unpickled(rows: pa.Table | pa.RecordBatch, column: str = "pickle") -> Iterat
     return (pickle.loads(value.as_buffer()) for value in rows[column] if value.is_valid)
 
 
-def _pickled(values: Iterator[Value], merge: Callable[[Value, Value], Value]) -> Iterator[Columns]:
+def merged_pickle(values: Iterator[Value], merge: Callable[[Value, Value], Value]) -> Iterator[Columns]:
     for first in values:
         yield {"pickle": [pickle.dumps(reduce(merge, values, first))]}
 

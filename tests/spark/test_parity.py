@@ -148,8 +148,10 @@ def two_executors(spark, monkeypatch):
 
 
 @pytest.mark.parametrize("finish_in", ["task", "rounds"])
-def test_several_executors_give_the_embedded_topics(cli, planted, two_executors, tmp_path, finish_in):
+def test_several_executors_give_the_embedded_topics(cli, planted, two_executors, far, tmp_path, finish_in):
+    """The rounds have a remote workspace, which tasks reach only through Java."""
     flags = ["--topics", 3, "--summarizer", "full", "--finish-passes", 2, "--finish-in", finish_in]
     for runner in ("embedded", "spark"):
-        cli("train", planted, "--out", tmp_path / runner, *flags, "--runner", runner)
+        root = far if (runner, finish_in) == ("spark", "rounds") else tmp_path
+        cli("train", planted, "--out", f"{root}/{runner}", *flags, "--runner", runner)
     assert_same_tables(tmp_path / "embedded", tmp_path / "spark")

@@ -17,15 +17,6 @@ from sparklda.sources.wiki import dumps
 from tests.corpora import dump, page, planted_articles, revision
 
 
-@pytest.fixture
-def far(spark, tmp_path):
-    spark.conf.set(
-        key := f"fs.viewfs.mounttable.{tmp_path.name.replace('_', '')}.link./data", tmp_path.as_uri()
-    )
-    yield f"viewfs://{key.split('.')[3]}/data"
-    spark.conf.unset(key)
-
-
 def test_a_remote_file_reads_and_seeks_as_a_local_one(new_session, far, tmp_path, monkeypatch):
     monkeypatch.setattr(hadoop._Bridge, "MOST_BYTES", 50_000)
     draw = random.Random(0)

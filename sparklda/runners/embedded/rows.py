@@ -73,11 +73,11 @@ class EmbeddedRows(Rows):
         right = _embedded(other.select(key) if how in ("semi", "anti") else other)._spooled(key)
         if right.size_bytes <= _LOOKUP_BYTES:
             lookup = right.of_buckets(range(BUCKETS)).combine_chunks()
-            return self.map(_joining(lookup, key, how), schema)
+            return self.map(joining(lookup, key, how), schema)
         left = self._spooled(key)
 
         def part(buckets: range) -> Batches:
-            return as_batches(_joining(right.of_buckets(buckets), key, how)(left.of_buckets(buckets)), schema)
+            return as_batches(joining(right.of_buckets(buckets), key, how)(left.of_buckets(buckets)), schema)
 
         return self._in_buckets(part, left.size_bytes + right.size_bytes, schema)
 
@@ -186,7 +186,7 @@ def _embedded(rows: Rows) -> EmbeddedRows:
     return rows
 
 
-def _joining(right: pa.Table, key: str, how: str) -> Callable[[pa.Table | pa.RecordBatch], Columns]:
+def joining(right: pa.Table, key: str, how: str) -> Callable[[pa.Table | pa.RecordBatch], Columns]:
     """Arrow's own join takes no column of lists, so rows are matched by their keys and then taken."""
     is_lookup = how in ("semi", "anti") or pc.count_distinct(right[key], "all").as_py() == len(right)
     return partial(_first_matches if is_lookup else _all_matches, right, key, how)

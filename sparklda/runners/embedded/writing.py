@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +12,9 @@ import pyarrow.parquet as pq
 
 from sparklda.files.folder import Folder
 from sparklda.rows import Batches, as_batch
+
+# Statistics of long texts cost time, and no reader skips by them.
+_OPTIONS = {"write_statistics": False, "store_schema": False, "write_page_checksum": True}
 
 
 def write_part(
@@ -20,8 +24,9 @@ def write_part(
     split_by: str | None,
     number: int,
     batches: Batches,
+    **options: Any,
 ) -> Counter[str]:
-    """Returns the sums of the `summed` columns."""
+    """Returns the sums of the `summed` columns. `options` are Arrow's."""
     sums: Counter[str] = Counter()
     writers: dict[Folder, pq.ParquetWriter] = {}
     with ExitStack() as open_files:
@@ -33,11 +38,8 @@ def write_part(
                     file = open_files.enter_context(
                         pa.OSFile(f"{target.path}/part-{number:05}.parquet", "wb")
                     )
-                    # Statistics of long texts cost time, and no reader skips by them.
                     writers[target] = open_files.enter_context(
-                        pq.ParquetWriter(
-                            file, schema, write_statistics=False, store_schema=False, write_page_checksum=True
-                        )
+                        pq.ParquetWriter(file, schema, **_OPTIONS | options)
                     )
                 writers[target].write_batch(as_batch(rows, schema))
     return sums

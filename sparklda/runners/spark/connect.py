@@ -3,9 +3,10 @@
 import pickle
 import tempfile
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -17,6 +18,7 @@ Value = TypeVar("Value")
 
 # A function travels inside its query, and a server takes no query over 128 MB.
 MOST_BYTES_IN_A_QUERY = 2**24
+_MOST_BYTES_IN_A_TASK = 2**19
 
 
 def is_connect(spark: object) -> bool:
@@ -43,22 +45,34 @@ def _restore(spark: SparkSession, key: str, before: str | None) -> None:
 
 
 def shipped(spark: SparkSession, value: Value) -> Value:
-    """For a function to capture in place of a value that may be large. Tasks get the value itself."""
-    if not is_connect(spark) or len(content := cloudpickle.dumps(value)) <= MOST_BYTES_IN_A_QUERY:
-        return value
+    """For a function to capture in place of a value that may be large. Tasks get the value itself.
+
+    A worker keeps a broadcast value from task to task, and so also whatever that value has cached.
+    """
+    content = cloudpickle.dumps(value)
+    if len(content) <= (MOST_BYTES_IN_A_QUERY if is_connect(spark) else _MOST_BYTES_IN_A_TASK):
+        return cast(Value, _Arrives(pickle.loads, content))
+    if not is_connect(spark):
+        return cast(
+            Value,
+            _Arrives(attrgetter("value"), spark.sparkContext.broadcast(_Arrives(pickle.loads, content))),
+        )
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, f"sparklda-{uuid.uuid4().hex}.pickle")
         file.write_bytes(content)
         spark.addArtifacts(str(file), file=True)
-    return cast(Value, _Uploaded(file.name))
+    return cast(Value, _Arrives(_downloaded, file.name))
 
 
 @dataclass
-class _Uploaded:
-    name: str
+class _Arrives:
+    """Unpickled, it is what the function makes of the argument."""
+
+    function: Callable[[Any], Any]
+    argument: Any
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _downloaded, (self.name,)
+        return self.function, (self.argument,)
 
 
 def _downloaded(name: str) -> Any:

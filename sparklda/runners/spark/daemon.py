@@ -13,7 +13,7 @@ _IN_EVERY_WORKER = (
     "pyarrow.compute",
     "pyarrow.parquet",
     "pyspark.worker",
-    "sparklda.runners.spark.rows",
+    "sparklda.runners.spark.stored",
 )
 
 if __name__ == "__main__":

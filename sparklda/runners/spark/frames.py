@@ -1,6 +1,7 @@
 """Between Arrow and DataFrames, and names that Spark must take literally."""
 
 import re
+from collections.abc import Sequence
 from inspect import signature
 from typing import Any
 
@@ -17,6 +18,12 @@ _KEYS_A_PART = 50
 def column(name: str) -> Column:
     """A column by its exact name, dots and backticks included."""
     return F.col("`" + name.replace("`", "``") + "`")
+
+
+def is_among(name: str, values: Sequence[Any]) -> Column:
+    listed = [value for value in values if value is not None]
+    is_listed = column(name).isin(listed) if listed else F.lit(False)
+    return is_listed | column(name).isNull() if None in values else is_listed
 
 
 def key_in_part(part: Column, parts: int, salt: Column) -> Column:

@@ -1,21 +1,22 @@
 """Hand files to Spark's own readers, which misread some names, and report their failures by file."""
 
 import re
-import tempfile
+import weakref
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sparklda.errors import InputError
+from sparklda.errors import DamagedError, InputError
 from sparklda.files.folder import Folder
 from sparklda.files.systems import UsersFile
-from sparklda.rows import ROW, Columns, Rows, columns_of
+from sparklda.files.temporary import temporary_folder
+from sparklda.rows import ROW, Rows
 from sparklda.runners.spark.frames import without_globs
 from sparklda.sources.chunks import cut_off, damaged
-from sparklda.sources.tables.types import as_type, storable
 
 _CODEC_SUFFIX = re.compile(r"\.(gz|gzip|bz2|deflate|lz4|snappy|zst|zstd)$")
 
@@ -47,7 +48,8 @@ class InputPaths:
                 "and the extension of the file's compression"
             )
         if not self._scratch.is_local:
-            self._scratch = Folder.local(tempfile.mkdtemp(prefix="sparklda-"))
+            weakref.finalize(self, (exits := ExitStack()).close)
+            self._scratch = Folder.local(exits.enter_context(temporary_folder()))
         link = Path(self._scratch.path, f"input-{number}.{file.compression or 'data'}")
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(file.path)
@@ -68,13 +70,8 @@ def with_nanosecond_times(rows: Rows, files: Sequence[UsersFile]) -> Rows:
         }
         unknown -= set(stored.names)
 
-    def as_times(batch: pa.RecordBatch) -> Columns:
-        cast = {name: as_type(batch[name].cast(kind), storable(kind)) for name, kind in times.items()}
-        return columns_of(batch) | cast
-
-    return rows.map(
-        as_times, pa.schema({each.name: storable(times.get(each.name, each.type)) for each in rows.schema})
-    )
+    schema = pa.schema({each.name: times.get(each.name, each.type) for each in rows.schema})
+    return rows.map(lambda batch: batch, schema)
 
 
 def as_given(reported_uri: str) -> str:
@@ -89,7 +86,7 @@ def unreadable_file(report: str, inputs: Sequence[InputPaths]) -> InputError | N
         suspects = [file for uri, file in files.items() if uri == as_given(failed[1])]
         if not suspects and re.search("page integrity|ChecksumException|not a Parquet file", report):
             path = as_given(failed[1]).removeprefix("file://")
-            return InputError(f"{path} is damaged; restore it, or pass --rebuild")
+            return DamagedError(f"{path} is damaged; restore it, or pass --rebuild")
     else:
         # Spark 3.5 does not name the archive that its codec fails on.
         in_codec = "org.apache.hadoop.io.compress." in report

@@ -60,23 +60,13 @@ _LOCAL_DEFAULTS = {
     "spark.python.daemon.module": "sparklda.runners.spark.daemon",
     # From Spark 4.1. A TCP connection to a worker can stall for good when it is full in both directions.
     "spark.python.unix.domain.socket.enabled": "true",
-    "spark.sql.parquet.compression.codec": "snappy",
 }
 
-# A small young generation in large pages spares Java most of its page faults. Only Linux has such pages.
-_SHORT_JOB_MEMORY = (
-    "-XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages -XX:MaxNewSize=400m -XX:MetaspaceSize=512m"
-)
 # Optimizing compilers, Java's and Spark's, take longer over a short job than they save it.
 _SHORT_JOB = {
-    "spark.driver.extraJavaOptions": f"-XX:+UseParallelGC -XX:TieredStopAtLevel=1 {_SHORT_JOB_MEMORY}",
+    "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:TieredStopAtLevel=1",
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.adaptive.enabled": "false",
-    "spark.sql.constraintPropagation.enabled": "false",
-    "spark.sql.maxConcurrentOutputFileWriters": "20",
-    "spark.shuffle.compress": "false",
-    "spark.hadoop.parquet.enable.dictionary": "false",
-    "spark.hadoop.parquet.column.statistics.enabled": "false",
 }
 
 

@@ -1,18 +1,26 @@
 """Rows as a Spark DataFrame. Functions become Arrow UDFs; joins, sums and sorts are Spark's own."""
 
+import functools
+import math
+import uuid
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from pyspark import StorageLevel
+import pyarrow.compute as pc
+from pyspark import StorageLevel, TaskContext
 from pyspark.sql import Column, DataFrame, Observation, SparkSession
 from pyspark.sql import functions as F
 
-from sparklda.files.folder import Folder
+from sparklda.files.folder import PARTS, Folder
 from sparklda.rows import (
+    PICKLES,
     ROW_KEY,
     Batches,
     Columns,
@@ -21,14 +29,25 @@ from sparklda.rows import (
     Order,
     Rows,
     Runner,
+    Value,
     as_batch,
     as_batches,
     joined_schema,
+    merged_pickle,
     merged_schema,
+    pickles,
+    unpickled,
     with_row_key,
 )
+from sparklda.runners.embedded.writing import write_part
 from sparklda.runners.spark.connect import is_connect, shipped
-from sparklda.runners.spark.frames import column, for_spark, key_in_part, to_arrow, verifying, without_globs
+from sparklda.runners.spark.frames import (
+    column,
+    for_spark,
+    is_among,
+    key_in_part,
+    to_arrow,
+)
 from sparklda.runners.spark.inputs import InputPaths
 from sparklda.runners.spark.refusals import raising_refusals, reporting_refusals
 from sparklda.runners.spark.shape import WideTasks
@@ -43,6 +62,9 @@ _LARGE_ROWS: dict[str, Any] = {
     "parquet.page.size.row.check.min": 1,
     "parquet.page.size.row.check.max": 1,
 }
+_LARGE_ROWS_IN_ARROW: dict[str, Any] = {"compression": "none", "use_dictionary": False}
+_NUMBERS = pa.schema({"id": pa.int64()})
+_MOST_MERGED_ON_DRIVER = 16
 _ROW_BITS = 33  # Of Spark's monotonically_increasing_id.
 _JOINS = {"left": "left", "inner": "inner", "semi": "left_semi", "anti": "left_anti"}
 
@@ -63,75 +85,104 @@ class OnSpark(Runner):
     @abstractmethod
     def wide(self) -> WideTasks: ...
 
+    @abstractmethod
+    def read(self, folder: Folder, schema: pa.Schema | None = None, *, large_rows: bool = False) -> Rows: ...
+
+
+@dataclass(frozen=True)
+class _Chain:
+    """Maps in a row become one UDF, so that rows cross into Python only once.
+
+    `numbers` is how many parts the source has, if it only numbers them, and the first step brings the rows.
+    """
+
+    source: DataFrame
+    source_schema: pa.Schema
+    steps: tuple[Step, ...] = ()
+    numbers: int | None = None
+    is_wide: bool = False
+
 
 class SparkRows(Rows):
-    """Maps in a row are kept as `steps` and become one UDF, so that rows cross into Python only once."""
-
     runner: OnSpark
+    _chain: _Chain
 
-    def __init__(
-        self,
-        runner: OnSpark,
-        source: DataFrame,
-        source_schema: pa.Schema,
-        steps: Sequence[Step] = (),
-        *,
-        is_small: bool = False,
-        is_wide: bool = False,
-    ) -> None:
-        self.runner, self._source, self._source_schema, self._steps = runner, source, source_schema, steps
-        self.schema, self._is_small = steps[-1][1] if steps else source_schema, is_small
-        self._is_wide = is_wide
+    def __init__(self, runner: OnSpark, frame: DataFrame, schema: pa.Schema) -> None:
+        self.runner, self.schema, self._chain = runner, schema, _Chain(frame, schema)
+
+    @staticmethod
+    def numbered(runner: OnSpark, parts: int) -> "SparkRows":
+        """A part for each `id` below that number."""
+        return SparkRows(runner, runner.spark.range(0, parts, 1, parts), _NUMBERS)._chained(numbers=parts)
 
     @cached_property
     def frame(self) -> DataFrame:
-        if not self._steps:
-            return self._source
+        chain = self._chain
+        if not chain.steps:
+            return chain.source
+        names = [f"column_{number}" for number in range(len(chain.source_schema))]
         # Spark would read a dot in a user's column name as a nested field.
-        plain = self._source.toDF(*(f"column_{number}" for number in range(len(self._source_schema))))
-        run = partial(_run_steps, self._source_schema, shipped(self.runner.spark, self._steps))
-        options = self.runner.wide.options if self._is_wide else {}
-        return plain.mapInArrow(run, for_spark(self.schema), **options)
+        plain = chain.source if chain.numbers else chain.source.toDF(*names)
+        run = partial(_run_steps, chain.source_schema, shipped(self.runner.spark, chain.steps))
+        return plain.mapInArrow(
+            run, for_spark(self.schema), **self.runner.wide.options if chain.is_wide else {}
+        )
 
     def _with(self, frame: DataFrame, schema: pa.Schema | None = None) -> "SparkRows":
         return SparkRows(self.runner, frame, schema or self.schema)
 
-    def map_parts(self, function: Callable[[Batches], Iterator[Columns]], schema: pa.Schema) -> Rows:
-        steps = [*self._steps, (function, schema)]
-        return SparkRows(
-            self.runner,
-            self._source,
-            self._source_schema,
-            steps,
-            is_small=self._is_small,
-            is_wide=self._is_wide,
-        )
+    def _chained(self, **changes: Any) -> "SparkRows":
+        chain = replace(self._chain, **changes)
+        rows = self._with(chain.source, chain.steps[-1][1] if chain.steps else chain.source_schema)
+        rows._chain = chain
+        return rows
+
+    def map_parts(self, function: Callable[[Batches], Iterator[Columns]], schema: pa.Schema) -> "SparkRows":
+        return self._chained(steps=(*self._chain.steps, (function, schema)))
+
+    def reduce(
+        self, function: Callable[[pa.RecordBatch], Value], merge: Callable[[Value, Value], Value]
+    ) -> Value | None:
+        """As a tree, whose root is the driver."""
+        merged = self.map_parts(lambda batches: merged_pickle(map(function, batches), merge), PICKLES)
+        if not 0 < (merged._chain.numbers or 0) <= _MOST_MERGED_ON_DRIVER:
+            parts = min(math.isqrt(self.runner.cores), _MOST_MERGED_ON_DRIVER)
+            merged = self._with(merged.frame.repartition(parts), PICKLES).map_parts(
+                lambda batches: merged_pickle((each for rows in batches for each in unpickled(rows)), merge),
+                PICKLES,
+            )
+        values = list(unpickled(merged.collect()))
+        return functools.reduce(merge, values) if values else None
 
     def select(self, *names: str, **renamed: str) -> Rows:
         sources = dict(zip(names, names, strict=True)) | renamed
         schema = pa.schema({name: self.schema.field(source).type for name, source in sources.items()})
-        if self._steps:
+        if self._chain.steps:
             return self.map(lambda batch: {name: batch[source] for name, source in sources.items()}, schema)
         return self._with(
             self.frame.select(*(column(old).alias(new) for new, old in sources.items())), schema
         )
 
     def where(self, name: str, *values: Any) -> Rows:
-        listed = [value for value in values if value is not None]
-        is_listed = column(name).isin(listed) if listed else F.lit(False)
-        return self._with(
-            self.frame.where(is_listed | column(name).isNull() if None in values else is_listed)
-        )
+        if self._chain.steps:
+            wanted = pa.array(values, self.schema.field(name).type)
+            return self.filter(lambda batch: pc.is_in(batch[name], wanted))
+        return self._with(self.frame.where(is_among(name, values)))
 
     def union(self, other: Rows) -> Rows:
         return self._with(self.frame.union(_spark(other).frame.select(*map(column, self.schema.names))))
 
     def join(self, other: Rows, key: str, how: str) -> Rows:
-        schema, right = joined_schema(self.schema, other.schema, key, how), _spark(other)
-        joined = self.frame.join(
-            F.broadcast(right.frame) if right._is_small else right.frame, key, _JOINS[how]
-        )
+        if (in_tasks := _spark(other)._joined_to(self, key, how)) is not None:
+            return in_tasks
+        schema = joined_schema(self.schema, other.schema, key, how)
+        # Spark takes a UDF's output to be as small as its input, here a few numbers, and would broadcast it.
+        joined = self.frame.join(_spark(other).frame.hint("merge"), key, _JOINS[how])
         return self._with(joined.select(*map(column, schema.names)), schema)
+
+    def _joined_to(self, left: "SparkRows", key: str, how: str) -> Rows | None:
+        """The join as a map of the left side, where that is possible."""
+        return None
 
     def aggregate(self, keys: Sequence[str], merges: Mapping[str, Merge]) -> Rows:
         merged = [
@@ -158,15 +209,25 @@ class SparkRows(Rows):
         return self._with(self.frame.orderBy(column(key)))
 
     def gather(self, parts: int = 1, *, after_shuffle: bool = False) -> Rows:
-        return self._with(self.frame.repartition(parts) if after_shuffle else self.frame.coalesce(parts))
+        return self._with(self.frame.repartition(parts)) if after_shuffle else self._coalesced(parts)
 
     def widened(self, parts: int) -> Rows:
-        return SparkRows(self.runner, self.frame.coalesce(parts), self.schema, is_wide=True)
+        return self._coalesced(parts)._chained(is_wide=True)
+
+    def _coalesced(self, parts: int) -> "SparkRows":
+        if numbers := self._chain.numbers:
+            return self._chained(source=self._chain.source.coalesce(parts), numbers=min(numbers, parts))
+        return self._with(self.frame.coalesce(parts))
 
     @contextmanager
     def cached(self, scratch: NewScratch) -> Iterator[Rows]:
         """The cache is a copy of files, from which a lost executor's share is filled again."""
         runner, schema = self.runner, with_row_key(self.schema)
+        if runner.is_one_machine and scratch().is_local:
+            # The files are already where the tasks are.
+            with super().cached(scratch) as in_files:
+                yield in_files
+            return
         numbered = self.frame.withColumn(ROW_KEY, F.monotonically_increasing_id())
         keyed = self._with(numbered.withColumn(ROW_KEY, _even_key(runner.wide_tasks)), schema)
         frame = _by_row_key(_spark(keyed.hold(scratch, large_rows=True)).frame, runner.wide_tasks)
@@ -179,27 +240,53 @@ class SparkRows(Rows):
 
     def hold(self, scratch: NewScratch, *, large_rows: bool = False) -> Rows:
         """Unlike a cache, files survive a lost executor."""
-        folder = scratch()
-        with raising_refusals(self.runner.inputs):
-            self.frame.write.options(**_LARGE_ROWS if large_rows else _TABLE).parquet(folder.uri)
-        return self._with(
-            verifying(self.runner.spark).schema(self.frame.schema).parquet(without_globs(folder.uri))
-        )
+        write = self._write_in_tasks if (folder := scratch()).is_local else self._write_in_java
+        write(folder, self.schema, [], None, large_rows)
+        return self.runner.read(folder, self.schema, large_rows=large_rows)
 
     def write(self, folder: Folder, schema: pa.Schema, *, split_by: str | None = None) -> dict[str, int]:
-        stored = [*schema.names, *([split_by] if split_by else [])]
-        summed = [name for name in self.schema.names if name not in stored]
+        summed = [name for name in self.schema.names if name not in (*schema.names, split_by)]
+        write = self._write_in_tasks if folder.is_local else self._write_in_java
+        sums = write(folder, schema, summed, split_by, False)
+        return {name: sums.get(name) or 0 for name in summed}
+
+    def _write_in_tasks(
+        self, folder: Folder, schema: pa.Schema, summed: Sequence[str], split_by: str | None, large_rows: bool
+    ) -> Mapping[str, int]:
+        """Spark may try a task twice. Each try has its own folder, and the one that reports is taken."""
+        tries, sums = folder.parent / f"{folder.name}-tries", Counter[str]()
+        options = _LARGE_ROWS_IN_ARROW if large_rows else {}
+
+        def write(batches: Batches) -> Iterator[Columns]:
+            own, task = tries / uuid.uuid4().hex, TaskContext.get()
+            assert task
+            yield pickles(
+                [(own, write_part(own, schema, summed, split_by, task.partitionId(), batches, **options))]
+            )
+
+        for own, of_part in unpickled(self.map_parts(write, PICKLES).collect()):
+            sums.update(of_part)
+            for file in Path(own.path).rglob(PARTS):
+                folder.files.move(str(file), (folder / file.relative_to(own.path).as_posix()).path)
+        tries.files.delete(tries.path)
+        if not split_by and not folder.parts():
+            folder.write_small(schema.empty_table(), schema)
+        return sums
+
+    def _write_in_java(
+        self, folder: Folder, schema: pa.Schema, summed: Sequence[str], split_by: str | None, large_rows: bool
+    ) -> Mapping[str, int]:
         frame, seen = self.frame, Observation()
         if summed:
             frame = frame.observe(seen, *(self._sum(name).alias(name) for name in summed))
+        stored = frame.select(*map(column, [*schema.names, *([split_by] if split_by else [])]))
         with raising_refusals(self.runner.inputs):
-            frame.select(*map(column, stored)).write.options(**_TABLE).parquet(
+            stored.write.options(**_LARGE_ROWS if large_rows else _TABLE).parquet(
                 folder.uri, partitionBy=split_by
             )
         # Spark observes nothing of a job that it finds it can skip.
         has_run = summed and any(name.startswith(split_by or "part-") for name in folder.names())
-        sums = seen.get if has_run else {}
-        return {name: sums.get(name) or 0 for name in summed}
+        return seen.get if has_run else {}
 
     def stream(self, scratch: NewScratch) -> Batches:
         self.write(folder := scratch(), self.schema)

@@ -11,7 +11,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sparklda.errors import InputError
-from sparklda.files.folder import PARTS, Folder
+from sparklda.files.folder import Folder
 from sparklda.files.systems import UsersFile
 from sparklda.progress import log
 from sparklda.rows import PATH, ROW, Clock, Columns, Memory, NewScratch, Place, Rows, columns_of
@@ -25,12 +25,12 @@ from sparklda.runners.spark.executors import (
     require_visible,
     smallest_machine,
 )
-from sparklda.runners.spark.frames import column, for_arrow, for_spark, verifying, without_globs
+from sparklda.runners.spark.frames import column, for_arrow, verifying
 from sparklda.runners.spark.inputs import InputPaths, as_given, with_nanosecond_times
 from sparklda.runners.spark.launch import Launcher
 from sparklda.runners.spark.rows import OnSpark, SparkRows
+from sparklda.runners.spark.stored import StoredRows
 
-_NUMBERS = pa.schema({"id": pa.int64()})
 _TASKS_A_CORE = 4
 
 
@@ -85,15 +85,12 @@ class SparkRunner(OnSpark):
             require_visible(self.spark, set(local_paths) - self._seen_paths)
         self._seen_paths.update(local_paths)
 
-    def read(self, folder: Folder, schema: pa.Schema | None = None) -> Rows:
-        """With a schema, Spark fails on a stored type that differs, and needs no job to find the columns."""
-        reader = verifying(self.spark).schema(for_spark(schema)) if schema else verifying(self.spark)
-        frame = reader.parquet(f"{without_globs(folder.uri)}/{PARTS}")
-        return SparkRows(self, frame, schema or for_arrow(frame))
+    def read(self, folder: Folder, schema: pa.Schema | None = None, *, large_rows: bool = False) -> Rows:
+        return StoredRows.of(self, folder, schema, large_rows=large_rows)
 
     def rows(self, table: pa.Table, *, spread: bool = False) -> Rows:
         n_parts = max(min(len(table), _TASKS_A_CORE * self.cores), 1) if spread else 1
-        numbers = SparkRows(self, self.spark.range(0, n_parts, 1, n_parts), _NUMBERS, is_small=not spread)
+        numbers = SparkRows.numbered(self, n_parts)
         return numbers.map(partial(_partitioned, table.combine_chunks(), n_parts), table.schema)
 
     def split_files(
