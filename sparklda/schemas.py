@@ -8,6 +8,7 @@ TRAIN, TEST = "train", "test"
 ADDED, CHANGED, REMOVED = "added", "changed", "removed"
 
 _INTS = pa.list_(pa.int32())
+_FLOATS = pa.list_(pa.float32())
 _TEXTS = pa.list_(pa.string())
 
 # The user's own columns follow these, and so does `revision`, whose type is the user's too.
@@ -90,6 +91,10 @@ TOPICS = pa.schema(
         "first_weights": pa.list_(pa.float32()),
     }
 )
+EMBEDDINGS = pa.schema({"id": pa.string(), "vector": _FLOATS})
+WORD_VECTORS = pa.schema({"word": pa.string(), "vector": _FLOATS})
+CUES = pa.schema({"hash": pa.int64(), "weight": pa.float32(), "logits": _FLOATS})
+DIMENSIONS = pa.schema({"logits": _FLOATS})
 TOP_ARTICLES = pa.schema(
     {"topic": pa.int32(), "rank": pa.int32(), "id": pa.string(), "title": pa.string(), "share": pa.float32()}
 )

@@ -1,5 +1,7 @@
 """Commands run in this process: embedded, or on one Spark session that starts when a test first needs it."""
 
+import os
+
 import pytest
 
 from sparklda.cli.arguments import parse_arguments
@@ -12,6 +14,9 @@ from sparklda.pipeline.train import train
 from sparklda.runners.session import Session
 from sparklda.runners.spark.launch import Launcher
 from tests.corpora import planted_articles, write_json_lines
+
+# Tests train on words, here and in the processes that they start. Those in tests/meaning undo this.
+os.environ["SPARKLDA_EMBEDDINGS"] = "none"
 
 QUICK = {
     "spark.driver.memory": "2g",

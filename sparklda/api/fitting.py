@@ -14,6 +14,7 @@ from sparklda.api.staging import CallersData
 from sparklda.config import (
     CorpusConfig,
     InputConfig,
+    MeaningConfig,
     ModelConfig,
     ReportConfig,
     SteeringConfig,
@@ -56,7 +57,8 @@ def fit(
     `start_from` is --from: a model whose topics and settings to train on from.
     """
     require_settings_of(
-        [InputConfig, CorpusConfig, SummaryConfig, SteeringConfig, ModelConfig, ReportConfig], settings
+        [InputConfig, CorpusConfig, SummaryConfig, SteeringConfig, ModelConfig, MeaningConfig, ReportConfig],
+        settings,
     )
     layers = settings, {"runner": runner, "rebuild": rebuild}
     config = load_config(*layers)

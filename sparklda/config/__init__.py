@@ -4,6 +4,7 @@ from sparklda.config.compare import CompareConfig
 from sparklda.config.corpus import CorpusConfig
 from sparklda.config.input import InputConfig
 from sparklda.config.loading import load_config
+from sparklda.config.meaning import MeaningConfig
 from sparklda.config.model import ModelConfig
 from sparklda.config.recorded import recorded
 from sparklda.config.refresh import DownloadConfig, RefreshConfig
@@ -20,6 +21,7 @@ __all__ = [
     "CorpusConfig",
     "DownloadConfig",
     "InputConfig",
+    "MeaningConfig",
     "ModelConfig",
     "RefreshConfig",
     "ReportConfig",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from sparklda.config.compare import CompareConfig
 from sparklda.config.corpus import CorpusConfig
 from sparklda.config.input import InputConfig
+from sparklda.config.meaning import MeaningConfig
 from sparklda.config.model import ModelConfig
 from sparklda.config.refresh import DownloadConfig, RefreshConfig
 from sparklda.config.report import ReportConfig
@@ -20,6 +21,7 @@ class Config:
     summary: SummaryConfig = field(default_factory=SummaryConfig)
     steering: SteeringConfig = field(default_factory=SteeringConfig)
     model: ModelConfig = field(default_factory=ModelConfig)
+    meaning: MeaningConfig = field(default_factory=MeaningConfig)
     compare: CompareConfig = field(default_factory=CompareConfig)
     refresh: RefreshConfig = field(default_factory=RefreshConfig)
     download: DownloadConfig = field(default_factory=DownloadConfig)

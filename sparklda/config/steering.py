@@ -14,13 +14,14 @@ AUTO = "auto"
 ENOUGH_GAIN = 0.97
 MOST_GUIDES, MOST_GUIDE_WORDS, MOST_NAME_CHARACTERS = 200, 100, 200
 
-Guides = tuple[tuple[str, tuple[str, ...]], ...]
+# Each is a name, with its words or with a description.
+Guides = tuple[tuple[str, tuple[str, ...] | str], ...]
 
 _EXAMPLE = '"Interest rates" = ["inflation", "rates", "bank"]'
 _COUNT = integer(2, 10_000)
 
 
-def _number_or_word(text: str) -> int | str:
+def number_or_word(text: str) -> int | str:
     return int(text) if text.strip().lstrip("-+").isdecimal() else text
 
 
@@ -31,17 +32,23 @@ def _guides(given: Any) -> Guides:
         where, given = os.fspath(given), read_toml(os.fspath(given))
     elif isinstance(given, tuple) and all(isinstance(each, tuple) and len(each) == 2 for each in given):
         given = dict(given)
+    elif isinstance(given, tuple) and all(isinstance(each, str) for each in given):
+        given = dict.fromkeys(given, "")
     if not (isinstance(given, Mapping) and 0 < len(given) <= MOST_GUIDES):
         raise ConfigError(f"{where} must have 1 to {MOST_GUIDES} entries such as {_EXAMPLE}")
     for name, words in given.items():
         if not (isinstance(name, str) and 0 < len(name.strip()) <= MOST_NAME_CHARACTERS):
             raise ConfigError(f"{where} has the name {name!r}; use 1 to {MOST_NAME_CHARACTERS} characters")
         is_list = isinstance(words, list | tuple | set) and all(isinstance(word, str) for word in words)
-        if not (is_list and 0 < len(words) <= MOST_GUIDE_WORDS):
+        if not (isinstance(words, str) or (is_list and len(words) <= MOST_GUIDE_WORDS)):
             raise ConfigError(
-                f"in {where}, {name!r} is {words!r:.60}; use 1 to {MOST_GUIDE_WORDS} words, as in {_EXAMPLE}"
+                f"in {where}, {name!r} is {words!r:.60}; "
+                f"use a sentence, or up to {MOST_GUIDE_WORDS} words, as in {_EXAMPLE}"
             )
-    return tuple((" ".join(name.split()), tuple(sorted(set(words)))) for name, words in given.items())
+    return tuple(
+        (" ".join(name.split()), words if isinstance(words, str) else tuple(sorted(set(words))) or "")
+        for name, words in given.items()
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +58,7 @@ class SteeringConfig(Section):
     topics: int | str | None = setting(
         None,
         Rule(
-            object, f"{_COUNT.allowed}, or auto", lambda k: k == AUTO or _COUNT.holds(k), _number_or_word, "N"
+            object, f"{_COUNT.allowed}, or auto", lambda k: k == AUTO or _COUNT.holds(k), number_or_word, "N"
         ),
         "number of topics, K, or auto to choose it (50)",
     )

@@ -125,6 +125,8 @@ def _points(grid: dict[str, Any]) -> Iterator[tuple[dict[str, Any], bool]]:
 
 
 def _trial(config: Config, is_control: bool) -> Trial:
+    if config.meaning.is_asked_for:
+        raise ConfigError("a study trains on words alone; leave out embeddings, embed and embedding_column")
     if config.steering.topics == AUTO or config.steering.guide:
         raise ConfigError(
             "a study takes no guide and no topics = auto; list numbers, as topics = [10, 20, 40]"

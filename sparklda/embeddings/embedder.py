@@ -21,7 +21,10 @@ class Embedder(Protocol):
         """What `load_embedder` takes to give this very model again."""
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """Texts by dimensions, in float32. A row has length 1, and does not depend on the other texts."""
+        """Texts by dimensions, in float32. A row has length 1, and does not depend on the other texts.
+
+        A blank text gets zeros.
+        """
 
 
 def embed_side_by_side(embedder: Embedder, texts: Sequence[str], threads: int) -> np.ndarray:

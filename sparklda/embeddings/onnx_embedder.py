@@ -51,8 +51,8 @@ class OnnxEmbedder:
         # Texts of one length need no padding.
         by_length = defaultdict(list)
         for row, ids in enumerate(tokens):
-            by_length[len(ids)].append(row)
-        by_length.pop(0, None)
+            if ids and texts[row].strip():
+                by_length[len(ids)].append(row)
         vectors = np.zeros((len(texts), self._dimensions), np.float32)
         for rows in by_length.values():
             for first in range(0, len(rows), self.batch_size):

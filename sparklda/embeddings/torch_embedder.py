@@ -30,4 +30,6 @@ class TorchEmbedder:
         # Without a text there would be no telling the number of dimensions.
         openings = [text[:MOST_CHARACTERS] for text in texts] or [""]
         with self._lock:
-            return unit_rows(self._model.encode(openings, show_progress_bar=False))[: len(texts)]
+            vectors = self._model.encode(openings, show_progress_bar=False)
+        vectors[[not text.strip() for text in openings]] = 0
+        return unit_rows(vectors)[: len(texts)]

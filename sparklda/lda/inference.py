@@ -32,18 +32,21 @@ class Inference:
         size = max(_SLICE_SHARES // len(self._alpha), 1)
         return (slice(first, first + size) for first in range(0, max(n_documents, 1), size))
 
-    def mixtures(self, documents: Documents) -> np.ndarray:
-        """Documents by topics; each row sums to 1."""
+    def mixtures(self, documents: Documents, priors: np.ndarray | None = None) -> np.ndarray:
+        """Documents by topics; each row sums to 1. `priors` has what each document adds to alpha."""
+        alpha = self._alpha[None] if priors is None else self._alpha + priors
         bags = SparseCounts.summed(documents.owners, documents.word_ids)
         counts, scratch = lanes.zeros(len(documents), len(self._alpha)), lanes.zeros(2, len(self._alpha))
         words = bags.row_starts(len(documents)), bags.columns, bags.values
-        _fold_in(*words, self._by_word, lanes.pad(self._alpha), counts, scratch)
-        weights = counts[:, : len(self._alpha)] + self._alpha
+        _fold_in(*words, self._by_word, lanes.pad(alpha), counts, scratch)
+        weights = counts[:, : len(self._alpha)] + alpha
         return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
-    def mixture_columns(self, documents: Documents) -> dict[str, pa.Array]:
-        """A document without a known word is `empty`, with the prior as its mixture and top topic -1."""
-        mixtures, has_words = self.mixtures(documents), documents.lengths > 0
+    def mixture_columns(self, documents: Documents, priors: np.ndarray | None = None) -> dict[str, pa.Array]:
+        """A document with no word and no priors is `empty`: its mixture is alpha, and its top topic -1."""
+        mixtures, has_words = self.mixtures(documents, priors), documents.lengths > 0
+        if priors is not None:
+            has_words |= priors.any(axis=1)
         offsets = np.arange(len(documents) + 1, dtype=np.int32) * len(self._alpha)
         return {
             "mixture": pa.ListArray.from_arrays(offsets, mixtures.ravel()),
@@ -70,14 +73,17 @@ def _fold_in(
     word_ids: np.ndarray,
     counts: np.ndarray,
     by_word: np.ndarray,
-    alpha: np.ndarray,
+    alphas: np.ndarray,
     document_topic: np.ndarray,
     scratch: np.ndarray,
 ) -> None:
-    """Fill document_topic with n_dk, for bags of words and phi given as by_word[w, k]."""
-    width, theta, pull = len(alpha), scratch[0], scratch[1]
+    """Fill document_topic with n_dk, for bags of words and phi given as by_word[w, k].
+
+    `alphas` has a row for each document, or one for all.
+    """
+    width, theta, pull = alphas.shape[1], scratch[0], scratch[1]
     for d in range(len(offsets) - 1):
-        last = offsets[d + 1] - 1
+        last, alpha = offsets[d + 1] - 1, alphas[min(d, len(alphas) - 1)]
         for k in range(0, width, LANES):
             store(theta, k, splat(1))
         for _ in range(STEPS):

@@ -25,7 +25,7 @@ _DERIVED = (
     "mixtures",
     "topic_count",
 )
-_DERIVED_BY_SETTING = ("summaries", "summary_scores", TOPIC_SUMMARIES)
+_DERIVED_BY_SETTING = ("summaries", "summary_scores", "embeddings", "word_vectors", TOPIC_SUMMARIES)
 
 
 def require_open(workspace: Workspace) -> None:

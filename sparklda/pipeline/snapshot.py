@@ -11,7 +11,8 @@ from sparklda.config.steering import AUTO
 from sparklda.errors import ConfigError, InputError
 from sparklda.pipeline.compare import store_results
 from sparklda.pipeline.ingest import ingest
-from sparklda.pipeline.steering import carried, recorded_guides, train_afresh
+from sparklda.pipeline.meaning import Choice, refinement
+from sparklda.pipeline.steering import carried, recorded_steering, train_afresh
 from sparklda.pipeline.train import describe, encode
 from sparklda.report.comparison import as_json, as_private, picks_by_set, with_origins
 from sparklda.report.origins import Input
@@ -92,7 +93,7 @@ def _carry_on(
     config: Config,
 ) -> PublishedModel:
     passes = config.refresh.refresh_passes
-    model, guides = carried(workspace, last, config)
+    model, guides, meaning = carried(workspace, last, config)
 
     def from_last(training: Rows, plan: Plan, size: CorpusSize) -> Trained:
         from sparklda.training.warm_start import WarmStart, train_from
@@ -108,9 +109,12 @@ def _carry_on(
         model,
         carried_from=last.manifest.key,
         refresh_passes=passes,
-        **recorded_guides(guides),
+        **recorded_steering(guides, meaning),
     )
-    return ensure_model(workspace, stage, model, trainer=from_last, earlier=last, guides=guides)
+    refine = refinement(workspace, stage, Choice(meaning), last, earlier)
+    return ensure_model(
+        workspace, stage, model, trainer=from_last, earlier=last, guides=guides, refine=refine
+    )
 
 
 def _compare_text(workspace: Workspace, earlier: Workspace, changes: Manifest) -> dict[str, Any] | None:

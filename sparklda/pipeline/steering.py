@@ -1,16 +1,22 @@
 """What `train` and `refresh` make of --topics auto, --guide and --from."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
+
+import numpy as np
 
 from sparklda import schemas
 from sparklda.config import Config, ModelConfig
 from sparklda.config.steering import AUTO
+from sparklda.embeddings import load_embedder
+from sparklda.embeddings.stored import Meaning, as_matrix
 from sparklda.errors import ConfigError
 from sparklda.files.folder import Folder
+from sparklda.pipeline.meaning import Choice, carried_meaning, choose_meaning, refinement, require_meaning
 from sparklda.progress import log
 from sparklda.rows import Rows
+from sparklda.stages.embeddings import ensure_word_vectors
 from sparklda.stages.model import ensure_model, model_stage
 from sparklda.stages.topic_count import ensure_topic_count
 from sparklda.store.manifest import Manifest
@@ -19,13 +25,14 @@ from sparklda.store.names import keeper_of, read_names, write_names
 from sparklda.store.text_rules import workspace_rules
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.text_model import TextReader
-from sparklda.training.guides import Guide, read_guides
+from sparklda.training.guides import Guide, nearest_words, read_guides
 from sparklda.training.plan import CorpusSize, Plan, Trained
 
 
 def require_steerable(config: Config, earlier: StoredModel | None = None) -> None:
     """Before any work."""
     model, given = config.model, config.steering
+    require_meaning(config, earlier)
     if earlier and model.engine != "gibbs":
         raise ConfigError(f"--from makes no sketch, so it takes no engine {model.engine}; leave that out")
     if (given.guide or earlier) and model.finish_passes == 0:
@@ -54,24 +61,27 @@ def train_afresh(
     config: Config,
     replaces: Folder | None = None,
 ) -> PublishedModel:
-    guides, model = _guides(workspace, config), config.model
+    model = config.model
     if config.steering.topics == AUTO:
         count = ensure_topic_count(workspace, corpus, model.seed)
-        model = replace(model, topics=max(count.facts["chosen"], len(guides) + 1))
+        model = replace(model, topics=max(count.facts["chosen"], len(config.steering.guide or ()) + 1))
     if model.topics > corpus.facts["train_articles"]:
         log.warning(
             "there are more topics than training articles, so many will be alike; pass fewer --topics"
         )
-    stage = model_stage(corpus, summaries, model, **recorded_guides(guides))
-    return ensure_model(workspace, stage, model, guides=guides, replaces=replaces)
+    choice = choose_meaning(workspace, corpus, config, model)
+    guides = _guides(workspace, config, choice.meaning)
+    stage = model_stage(corpus, summaries, model, **recorded_steering(guides, choice.meaning))
+    refine = refinement(workspace, stage, choice)
+    return ensure_model(workspace, stage, model, guides=guides, replaces=replaces, refine=refine)
 
 
 def train_on(workspace: Workspace, corpus: Manifest, earlier: StoredModel, config: Config) -> PublishedModel:
     """From the earlier model's topics, which keep their numbers, their uids and their names."""
-    model, guides = carried(workspace, earlier, config)
+    model, guides, meaning = carried(workspace, earlier, config)
 
     def stage_from(key: str | None) -> Stage:
-        return model_stage(corpus, None, model, trained_from=key, **recorded_guides(guides))
+        return model_stage(corpus, None, model, trained_from=key, **recorded_steering(guides, meaning))
 
     def from_earlier(training: Rows, plan: Plan, size: CorpusSize) -> Trained:
         from sparklda.training.warm_start import carried_counts, train_again
@@ -87,30 +97,58 @@ def train_on(workspace: Workspace, corpus: Manifest, earlier: StoredModel, confi
         workspace.require_lease()
         keeper = keeper_of(workspace / stage.name) or workspace.root
         write_names(keeper, read_names(keeper) | earlier.names)
-    return ensure_model(workspace, stage, model, trainer=from_earlier, earlier=earlier, guides=guides)
+    refine = refinement(workspace, stage, Choice(meaning), earlier)
+    return ensure_model(
+        workspace, stage, model, trainer=from_earlier, earlier=earlier, guides=guides, refine=refine
+    )
 
 
-def carried(workspace: Workspace, earlier: StoredModel, config: Config) -> tuple[ModelConfig, list[Guide]]:
+def carried(
+    workspace: Workspace, earlier: StoredModel, config: Config
+) -> tuple[ModelConfig, list[Guide], Meaning | None]:
     """The earlier model's number of topics goes on, and so do its guides, beside any that are given now."""
     model = replace(config.model, topics=earlier.manifest.settings["topics"])
-    guides = _guides(workspace, config, earlier.manifest.facts.get("guides", []))
+    meaning = carried_meaning(earlier, config.meaning)
+    guides = _guides(workspace, config, meaning, earlier.manifest.facts.get("guides", []))
     _require_room(len(guides), model.topics)
-    return model, guides
+    return model, guides, meaning
 
 
-def _guides(workspace: Workspace, config: Config, before: Sequence[dict[str, Any]] = ()) -> list[Guide]:
+def _guides(
+    workspace: Workspace, config: Config, meaning: Meaning | None, before: Sequence[dict[str, Any]] = ()
+) -> list[Guide]:
     listed = {each["name"]: each["words"] for each in before} | dict(config.steering.guide or ())
     if not listed:
         return []
     vocabulary = workspace.require("vocabulary")
     terms = (workspace / "vocabulary").read_small(schemas.VOCABULARY, ["term"])["term"].combine_chunks()
-    return read_guides(
-        listed, TextReader(workspace_rules(workspace, vocabulary.settings, vocabulary.inputs), terms)
-    )
+    reader = TextReader(workspace_rules(workspace, vocabulary.settings, vocabulary.inputs), terms)
+    for name, words in listed.items():
+        if isinstance(words, str):
+            listed[name] = _words_for(
+                f"{name}. {words}" if words.strip() else name, workspace, reader, meaning
+            )
+    return read_guides(listed, reader)
 
 
-def recorded_guides(guides: Sequence[Guide]) -> dict[str, Any]:
-    return {"guide": [[guide.name, list(guide.words)] for guide in guides]} if guides else {}
+def _words_for(
+    description: str, workspace: Workspace, reader: TextReader, meaning: Meaning | None
+) -> list[str]:
+    """Of the vocabulary: those nearest to it in meaning, or without an embedder its own."""
+    vocabulary = (workspace / "vocabulary").read_small(schemas.VOCABULARY, ["word"])["word"]
+    own = vocabulary.take(reader.word_ids([description])[0].values.unique()).to_pylist()
+    if not (meaning and meaning.embedder):
+        return sorted(own)
+    name = ensure_word_vectors(workspace, meaning.embedder).name
+    common = (workspace / name).read_small(schemas.WORD_VECTORS)
+    vectors = load_embedder(meaning.embedder).embed([description, *own])
+    cosines = np.vstack([vectors[1:], as_matrix(common["vector"])]) @ vectors[0]
+    return nearest_words(dict(zip([*own, *common["word"].to_pylist()], cosines.tolist(), strict=True)))
+
+
+def recorded_steering(guides: Sequence[Guide], meaning: Meaning | None) -> dict[str, Any]:
+    listed = {"guide": [[guide.name, list(guide.words)] for guide in guides]} if guides else {}
+    return listed | ({"meaning": asdict(meaning)} if meaning else {})
 
 
 def warn_of_guides(model: Manifest) -> None:

@@ -26,7 +26,12 @@ def topics_table(
         for topic in map(by_number.__getitem__, theme.topics):
             measures = [_tone([topic])] * has_tone + _measures(topic) * with_measures
             rows.append([str(topic.topic), share, *measures, name, " ".join(topic.words + _marks(topic))])
-            beneath = [*(_summary(topic) if with_summaries else []), *map(_article, topic.articles)]
+            languages = [f"  {code}: {' '.join(words)}" for code, words in topic.words_by_language.items()]
+            beneath = [
+                *languages,
+                *(_summary(topic) if with_summaries else []),
+                *map(_article, topic.articles),
+            ]
             rows += [[""] * (len(rows[0]) - 1) + [line] for line in beneath]
             share = name = ""
     shown = table(rows, [True] * (len(headings) + 2) + [False, False])

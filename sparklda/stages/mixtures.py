@@ -1,13 +1,16 @@
 """mixtures/: each article's mixture of topics, for a model's own articles or for new ones."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda import schemas
+from sparklda.embeddings.stored import Meaning, with_zeros
 from sparklda.files.folder import Folder
+from sparklda.progress import log
 from sparklda.rows import Columns, Rows, columns_of, has
 from sparklda.sources.records import WITHOUT_TEXT
 from sparklda.store.manifest import Manifest, fingerprint
@@ -15,6 +18,7 @@ from sparklda.store.models import PublishedModel, StoredModel
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.text_model import TextModel, TextReader
 from sparklda.training.memory import require_memory_to_infer
+from sparklda.training.vectors import column_vectors, embeddings_name, stored_column
 
 _TEXTS = schemas.only(schemas.ARTICLES, "id", "text")
 _WORD_IDS = schemas.only(schemas.CORPUS, "id", "word_ids")
@@ -40,7 +44,20 @@ def own_mixtures(workspace: Workspace, model: PublishedModel, *, keep: bool = Tr
 
 
 def infer_own_mixtures(workspace: Workspace, model: PublishedModel) -> Rows:
-    return infer_mixtures(own_word_ids(workspace, model), model.stored.text_model)
+    text_model, meaning = model.stored.text_model, Meaning.of(model.manifest.settings)
+    if meaning is None:
+        return infer_mixtures(own_word_ids(workspace, model), text_model)
+    if not workspace.is_current(model.manifest, only=["corpus"]):
+        return _infer_from_articles(workspace, workspace.read("articles", _TEXTS), model.stored)
+    sentences = workspace.read("sentences", schemas.SENTENCES)
+    if meaning.column:
+        sentences = sentences.join(
+            column_vectors(workspace, meaning.column, text_model.dimensions), "id", "left"
+        )
+    elif meaning.is_for_every_text and workspace.manifest(name := embeddings_name(meaning)):
+        sentences = sentences.join(workspace.read(name, schemas.EMBEDDINGS), "id", "left")
+        text_model = replace(text_model, embedder=None)
+    return infer_from_text(sentences, text_model)
 
 
 def own_word_ids(workspace: Workspace, model: PublishedModel) -> Rows:
@@ -65,7 +82,7 @@ def ensure_new_mixtures(workspace: Workspace, articles: Manifest, model: StoredM
                 hollow.map(lambda batch: {"id": batch["id"], "text": [""] * len(batch)}, _TEXTS)
             )
         names = model.topic_names()
-        named = infer_from_text(texts, model.text_model).map(
+        named = _infer_from_articles(workspace, texts, model).map(
             lambda batch: columns_of(batch) | {"topic_name": names_of(batch["top_topic"], names)}, _NAMED
         )
         return named.with_counts(ok=has("status", "ok"), empty=has("status", "empty")).write(staged, _NAMED)
@@ -80,8 +97,40 @@ def names_of(topics: pa.Array, names: pa.Array) -> pa.Array:
     return names.take(pc.if_else(pc.less(topics, 0), None, topics))
 
 
+def _infer_from_articles(workspace: Workspace, texts: Rows, model: StoredModel) -> Rows:
+    """With their own vectors, if the model was trained on a column of them and they have that column."""
+    meaning = Meaning.of(model.manifest.settings)
+    if meaning and meaning.column and stored_column(workspace, meaning.column):
+        texts = texts.join(
+            column_vectors(workspace, meaning.column, model.text_model.dimensions), "id", "left"
+        )
+    elif meaning and meaning.column:
+        log.warning(
+            "these texts lack the column %r, so their words alone decide their topics", meaning.column
+        )
+    return infer_from_text(texts, model.text_model)
+
+
 def infer_from_text(articles: Rows, model: TextModel) -> Rows:
-    return infer_mixtures(_word_ids(articles, model.reader), model)
+    """They have `text`, or else the columns of sentences/, and may have a `vector`."""
+    if model.classifier is None:
+        return infer_mixtures(_word_ids(articles, model.reader), model)
+    require_memory_to_infer(articles.runner.memory(), *model.topics.probabilities.shape)
+
+    def infer(batch: pa.RecordBatch) -> Iterator[Columns]:
+        columns = columns_of(batch)
+        split = model.reader.split(batch["text"].to_pylist()) if "text" in columns else columns
+        vectors = with_zeros(batch["vector"], model.dimensions or 0) if "vector" in columns else None
+        return _with_ids(batch["id"], model.split_batches(split, vectors))
+
+    return articles.map(infer, schemas.MIXTURES)
+
+
+def _with_ids(ids: pa.Array, batches: Iterator[dict[str, pa.Array]]) -> Iterator[Columns]:
+    first = 0
+    for columns in batches:
+        yield {"id": ids.slice(first, size := len(columns["status"]))} | columns
+        first += size
 
 
 def _word_ids(articles: Rows, reader: TextReader) -> Rows:
@@ -93,11 +142,6 @@ def _word_ids(articles: Rows, reader: TextReader) -> Rows:
 
 def infer_mixtures(corpus: Rows, model: TextModel) -> Rows:
     require_memory_to_infer(corpus.runner.memory(), *model.topics.probabilities.shape)
-
-    def infer(batch: pa.RecordBatch) -> Iterator[Columns]:
-        first = 0
-        for columns in model.mixture_batches(batch["word_ids"]):
-            yield {"id": batch["id"].slice(first, size := len(columns["status"]))} | columns
-            first += size
-
-    return corpus.map(infer, schemas.MIXTURES)
+    return corpus.map(
+        lambda batch: _with_ids(batch["id"], model.mixture_batches(batch["word_ids"])), schemas.MIXTURES
+    )

@@ -1,7 +1,7 @@
 """models/NAME/: the topics, with all that reading a new text needs."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from sparklda import schemas
@@ -21,6 +21,10 @@ from sparklda.training.guides import Guide
 from sparklda.training.plan import CorpusSize, Plan, Trained, make_plan
 
 Trainer = Callable[[Rows, Plan, CorpusSize], Trained]
+# From a model of words, with its guided topics, to the final one and its facts. It may add tables.
+Refine = Callable[
+    [Trained, Mapping[int, Guide], Rows, Plan, CorpusSize, Folder], tuple[Trained, dict[str, Any]]
+]
 
 
 def model_stage(corpus: Manifest, summaries: Manifest | None, config: ModelConfig, **more: Any) -> Stage:
@@ -40,6 +44,7 @@ def ensure_model(
     earlier: StoredModel | None = None,
     guides: Sequence[Guide] = (),
     replaces: Folder | None = None,
+    refine: Refine | None = None,
     is_alone: bool = True,
 ) -> PublishedModel:
     """By default it is sketched and finished. Beside other models, its time is its core seconds.
@@ -65,8 +70,12 @@ def ensure_model(
             started = time.perf_counter()
             trained = (trainer or from_sketch)(training, plan, size)
             trained, verdicts = _steered(trained, guides, earlier, training, plan, size, workspace.scratch)
-            seconds = time.perf_counter() - started
-        core_seconds = trained.task_seconds or clock.seconds
+            guided = {verdicts[each.name]["topic"]: each for each in guides if each.name in verdicts}
+            trained, refined = (
+                refine(trained, guided, training, plan, size, staged) if refine else (trained, {})
+            )
+            seconds = time.perf_counter() - started + refined.get("embed_seconds", 0)
+        core_seconds = (trained.task_seconds or clock.seconds) + refined.get("embed_core_seconds", 0)
         model, text = TopicModel.from_counts(*trained.counts[:3]), _keep_text_rules(workspace, staged)
         subjects = signatures(model.probabilities, words["word"])
         parent = Predecessor.of(earlier, text) if earlier else None
@@ -112,7 +121,8 @@ def ensure_model(
             ],
             "earlier_subjects": earlier.automatic_subjects if earlier else [],
             "waiting_names": waiting,
-        }
+            "embedder": None,
+        } | refined
 
     return PublishedModel(workspace / stage.name, workspace.ensure(stage, build))
 

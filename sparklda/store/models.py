@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from sparklda import schemas
+from sparklda.embeddings.stored import Meaning, NamedEmbedder, read_classifier
 from sparklda.errors import ConfigError, InputError, SparkldaError
 from sparklda.files.folder import Folder
 from sparklda.lda.topic_model import TopicModel, top_word_ids
@@ -27,6 +28,11 @@ STORED_TOP_WORDS, STORED_TOP_ARTICLES = 30, 20
 
 _PROBABILITIES_A_FILE = 2**24
 _TABLES = {"topics": schemas.TOPICS, "vocabulary": schemas.VOCABULARY} | RULE_TABLES
+MEANING_TABLES = {
+    "cues": schemas.CUES,
+    "dimensions": schemas.DIMENSIONS,
+    "word_vectors": schemas.WORD_VECTORS,
+}
 # Added to a finished model, each with a manifest of its own.
 _LATER_TABLES = {
     "scores": schemas.SCORES,
@@ -55,6 +61,7 @@ class Topic:
     is_hidden: bool
     share: float
     words: list[str]
+    words_by_language: dict[str, list[str]]
     npmi: float | None
     exclusivity: float | None
     support: float | None
@@ -97,6 +104,8 @@ class StoredModel:
         else:
             own = [name for name in _TABLES if name != "phrases" or manifest.facts["text"]["phrases"]]
             tables |= {name: (folder / name).read_small(_TABLES[name]) for name in own}
+            if Meaning.of(manifest.settings):
+                tables |= {name: (folder / name).read_small(each) for name, each in MEANING_TABLES.items()}
         if read_manifest(folder) != manifest:
             raise SparkldaError(f"another command replaced {folder.path} while it was read; try again")
         lacks_words = not shown_only and len(tables["vocabulary"]) != manifest.facts["text"]["words"]
@@ -164,7 +173,11 @@ class StoredModel:
 
     @cached_property
     def text_model(self) -> TextModel:
-        return TextModel(self.model, TextReader(self.rules, self.terms))
+        reader, meaning = TextReader(self.rules, self.terms), Meaning.of(self.manifest.settings)
+        if meaning is None:
+            return TextModel(self.model, reader)
+        embedder = NamedEmbedder(meaning.embedder) if meaning.embedder and meaning.is_for_every_text else None
+        return TextModel(self.model, reader, read_classifier(self.tables, meaning), embedder)
 
     @property
     def words(self) -> list[str]:
@@ -208,6 +221,7 @@ class StoredModel:
                 if article.pop("rank") <= n_articles:
                     title = article["title"] or self.openings.get(article["id"])
                     articles[article.pop("topic")].append(article | {"title": title})
+        by_language = self.manifest.facts.get("words_by_language") or [{}] * len(rows)
         all_tokens = sum(row["tokens"] for row in rows)
         namings = [self.names.get(row["topic_uid"], Naming()) for row in rows]
         names = [
@@ -233,6 +247,9 @@ class StoredModel:
                 is_hidden=naming.is_hidden,
                 share=row["tokens"] / all_tokens,
                 words=row["top_words"][:n_words],
+                words_by_language={
+                    code: words[:n_words] for code, words in by_language[row["topic"]].items()
+                },
                 support=row["support"],
                 articles=articles[row["topic"]],
                 subject=subject,

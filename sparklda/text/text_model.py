@@ -1,19 +1,26 @@
 """A model that reads raw text as its training text was read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
+import numpy as np
 import pyarrow as pa
 
 from sparklda.lda.documents import Documents
 from sparklda.lda.topic_model import TopicModel
+from sparklda.text.cues import openings, read_cues
 from sparklda.text.encoding import encode_words, split_texts
 from sparklda.text.terms import TermRules
 
 if TYPE_CHECKING:
     from sparklda.lda.inference import Inference
+    from sparklda.lda.meaning.classifier import Classifier
+
+
+class Embeds(Protocol):
+    def embed(self, texts: Sequence[str]) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -24,24 +31,37 @@ class TextReader:
     terms: pa.Array
 
     def word_ids(self, texts: Iterable[str | None]) -> pa.Array:
-        clean = self.rules.language.prose
-        return self.word_ids_of_prose(clean((text or "").replace("\r\n", "\n")) for text in texts)
+        return self.word_ids_of_prose(self.cleaned(texts))
+
+    def cleaned(self, texts: Iterable[str | None]) -> Iterator[str]:
+        return (self.rules.language.prose((text or "").replace("\r\n", "\n")) for text in texts)
 
     def word_ids_of_prose(self, prose: Iterable[str]) -> pa.Array:
         """For stored articles. Cleaning them again could take for markup what a cell had escaped."""
-        split = split_texts(prose, self.rules.language)
+        return self.word_ids_of_split(split_texts(prose, self.rules.language))
+
+    def split(self, prose: Iterable[str]) -> dict[str, pa.Array]:
+        texts = list(prose)
+        return split_texts(texts, self.rules.language) | {"prose": pa.array(texts, pa.large_string())}
+
+    def word_ids_of_split(self, split: Mapping[str, pa.Array]) -> pa.Array:
         return encode_words(split["words"], split["keys"], self.rules, self.terms)["word_ids"]
 
 
 @dataclass(frozen=True)
 class TextModel:
-    """Once used, it holds a second table of K x V, which does not travel with it."""
+    """Once used, it holds a second table of K x V, which does not travel with it.
+
+    One that was trained by meaning has a `classifier`, and an `embedder` if it embeds every text.
+    """
 
     topics: TopicModel
     reader: TextReader
+    classifier: "Classifier | None" = None
+    embedder: Embeds | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TextModel, (self.topics, self.reader)
+        return TextModel, (self.topics, self.reader, self.classifier, self.embedder)
 
     @cached_property
     def _inference(self) -> "Inference":
@@ -49,11 +69,39 @@ class TextModel:
 
         return Inference(self.topics)
 
-    def mixtures(self, texts: Iterable[str | None]) -> pa.Table:
+    @property
+    def dimensions(self) -> int | None:
+        """Of the vectors that go into its mixtures, if any do."""
+        by_dimension = self.classifier.by_dimension if self.classifier else None
+        return None if by_dimension is None else len(by_dimension) - 1
+
+    def mixtures(self, texts: Iterable[str | None], vectors: np.ndarray | None = None) -> pa.Table:
         """A row a text, in order."""
-        return pa.concat_tables(map(pa.table, self.mixture_batches(self.reader.word_ids(texts))))
+        split = self.reader.split(self.reader.cleaned(texts))
+        return pa.concat_tables(map(pa.table, self.split_batches(split, vectors)))
 
     def mixture_batches(self, word_ids: pa.Array) -> Iterator[dict[str, pa.Array]]:
-        """At least one, even for no documents."""
+        """By words alone. At least one, even for no documents."""
         for each in self._inference.slices(len(word_ids)):
             yield self._inference.mixture_columns(Documents.from_arrow(word_ids[each]))
+
+    def split_batches(
+        self, split: Mapping[str, pa.Array], vectors: np.ndarray | None = None
+    ) -> Iterator[dict[str, pa.Array]]:
+        """The same, with all that the model reads. `split` has the columns of sentences/."""
+        rules, word_ids = self.reader.rules, self.reader.word_ids_of_split(split)
+        if self.classifier is None:
+            yield from self.mixture_batches(word_ids)
+            return
+        if vectors is None and self.embedder:
+            vectors = self.embedder.embed(openings(split, rules))
+        cues = read_cues(split["words"], split["keys"], rules)
+        for each in self._inference.slices(len(word_ids)):
+            documents, its_vectors = (
+                Documents.from_arrow(word_ids[each]),
+                None if vectors is None else vectors[each],
+            )
+            priors = self.classifier.priors(
+                cues.between(each.start, each.stop), documents.lengths, its_vectors
+            )
+            yield self._inference.mixture_columns(documents, priors)

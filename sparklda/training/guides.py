@@ -27,6 +27,8 @@ _LEAST_SIMILARITY = 0.3
 _LEAST_LIFT, _LEAST_MEETINGS = 5, 2
 # Of the mean topic's tokens.
 _LEAST_SIZE = 0.05
+# A few words stand for a description, if they are near enough to it, and nearly as near as the nearest.
+_NEAREST_WORDS, _LEAST_COSINE, _OF_THE_NEAREST = 6, 0.35, 0.75
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,14 @@ def read_guides(listed: Mapping[str, Sequence[str]], reader: TextReader) -> list
         Guide(name, words, {word: ids for word in words if (ids := _ids_of(word, reader))})
         for name, words in listed.items()
     ]
+
+
+def nearest_words(cosines: Mapping[str, float]) -> list[str]:
+    """The words that stand for a guide's name or sentence, from each word's cosine with it."""
+    nearest = sorted(cosines, key=lambda word: (-cosines[word], word))[:_NEAREST_WORDS]
+    return sorted(
+        word for word in nearest if cosines[word] >= max(_LEAST_COSINE, _OF_THE_NEAREST * cosines[nearest[0]])
+    )
 
 
 def _ids_of(phrase: str, reader: TextReader) -> list[int]:

@@ -124,7 +124,7 @@ def test_python_gets_the_curve_and_the_words_to_drop(notes, plain):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"guide": {"A": "oven"}}, "'A' is 'oven'; use 1 to 100 words"),
+        ({"guide": {"A": 5}}, "'A' is 5; use a sentence, or up to 100 words"),
         ({"guide": {}}, "must have 1 to 200 entries"),
         ({"guide": "absent.toml"}, "cannot read"),
         ({"guide": {name: ["oven"] for name in "ABC"}, "topics": 2}, "3 guides for 2 topics"),

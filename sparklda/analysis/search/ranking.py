@@ -10,10 +10,13 @@ import pyarrow.compute as pc
 
 from sparklda.analysis.collection import Collection
 from sparklda.analysis.naming.renaming import topics_called
+from sparklda.analysis.search.by_meaning import BEST_FIRST, SCORES, meaning_scores
 from sparklda.analysis.search.similarity import Query
+from sparklda.embeddings import UnavailableError, load_embedder
 from sparklda.errors import ConfigError, InputError
 from sparklda.lda.documents import Documents
-from sparklda.rows import Columns, Order, Rows
+from sparklda.progress import log
+from sparklda.rows import Columns, Rows
 from sparklda.sources.tables.columns import free_name
 from sparklda.sources.tables.prose import with_cells
 from sparklda.stages.export import users_columns
@@ -22,8 +25,6 @@ from sparklda.store.best_articles import shares_of
 # Spark counts a limit in 32 bits.
 MOST_FOUND = 10**9
 
-_SCORES = pa.schema({"id": pa.string(), "score": pa.float64()})
-_BEST_FIRST: Order = [("score", "descending"), ("id", "ascending")]
 _LEAST_TRIED = 200
 
 
@@ -42,27 +43,35 @@ def find_documents(
         raise ConfigError(f"limit is {limit!r}; use an integer from 1 to {MOST_FOUND:,}")
     if topic is not None:
         topics = [each.topic for each in topics_called(topic, collection.topics)]
-        scores = collection.mixtures.map(partial(_shares, topics), _SCORES)
+        scores = collection.mixtures.map(partial(_shares, topics), SCORES)
     elif text is not None:
-        scores = _similarity(collection, _query_of_text(collection, text), collection.mixtures, limit)
+        scores = _scores_for_text(collection, text, limit)
     else:
         id_ = str(like).strip(" ")
         others = collection.mixtures.filter(lambda batch: pc.not_equal(batch["id"], id_))
         scores = _similarity(collection, _query_of_article(collection, id_), others, limit)
     most = min(int(limit), collection.workspace.require("articles").facts["articles"])
-    return _with_articles(collection, scores.top(most, _BEST_FIRST))
+    return _with_articles(collection, scores.top(most, BEST_FIRST))
 
 
 def _shares(topics: Sequence[int], mixtures: pa.RecordBatch) -> Columns:
     return {"id": mixtures["id"], "score": shares_of(mixtures)[:, topics].sum(axis=1, dtype=np.float64)}
 
 
-def _query_of_text(collection: Collection, text: str) -> Query:
-    model = collection.model().text_model
-    word_ids = model.reader.word_ids([text])
-    if not len(word_ids[0]):
+def _scores_for_text(collection: Collection, text: str, limit: int) -> Rows:
+    """By meaning if the model was trained with an embedder, and otherwise by topics and words."""
+    model, by_words = collection.model().text_model, None
+    if len((word_ids := model.reader.word_ids([text]))[0]):
+        query = _query(collection, word_ids, model.mixtures([text])["mixture"])
+        by_words = _similarity(collection, query, collection.mixtures, limit)
+    if text.strip() and (name := collection.model().manifest.facts.get("embedder")):
+        try:
+            return meaning_scores(collection, load_embedder(name), text, by_words, limit)
+        except UnavailableError as error:
+            log.warning("searching by words alone, since %s", error)
+    if by_words is None:
         raise InputError(f"the model knows no word of {text[:60]!r}; use other words, or more of them")
-    return _query(collection, word_ids, next(model.mixture_batches(word_ids))["mixture"])
+    return by_words
 
 
 def _query_of_article(collection: Collection, id_: str) -> Query:
@@ -72,7 +81,7 @@ def _query_of_article(collection: Collection, id_: str) -> Query:
     if not len(word_ids):
         (example,) = collection.mixtures.head(1)["id"].to_pylist() or [""]
         raise InputError(f"no document has the id {id_!r}; their ids are such as {example!r}")
-    if not len(mixtures):
+    if not (len(mixtures) and len(word_ids["word_ids"][0])):
         raise InputError(f"the model knows no word of the document {id_!r}, so nothing is like it")
     return _query(collection, word_ids["word_ids"], mixtures["mixture"])
 
@@ -86,9 +95,9 @@ def _query(collection: Collection, word_ids: pa.Array, mixtures: pa.Array) -> Qu
 
 def _similarity(collection: Collection, query: Query, mixtures: Rows, limit: int) -> Rows:
     by_topics = mixtures.map(
-        lambda batch: {"id": batch["id"], "score": query.by_topics(shares_of(batch))}, _SCORES
+        lambda batch: {"id": batch["id"], "score": query.by_topics(shares_of(batch))}, SCORES
     )
-    return collection.word_ids().join(by_topics, "id", "inner").map(partial(_by_words, query, limit), _SCORES)
+    return collection.word_ids().join(by_topics, "id", "inner").map(partial(_by_words, query, limit), SCORES)
 
 
 def _by_words(query: Query, limit: int, batch: pa.RecordBatch) -> Columns:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from sparklda.analysis.study.answers import answers, by_setting, compared_topic_counts
 from sparklda.cli.commands import add_inputs, train
-from sparklda.config import Config, ReportConfig
+from sparklda.config import Config, MeaningConfig, ReportConfig
 from sparklda.config.study import StudiedCorpus
 from sparklda.errors import SparkldaError
 from sparklda.pipeline.report import PAGE, keep_choices, update_reports
@@ -16,7 +16,8 @@ from sparklda.runners.session import Session, is_submitted
 from sparklda.sources.formats import InputFile
 from sparklda.store.workspace import Workspace
 
-SECTIONS = train.SECTIONS
+# The papers train on words.
+SECTIONS = tuple(section for section in train.SECTIONS if section is not MeaningConfig)
 
 
 def add_arguments(parser: ArgumentParser) -> None:

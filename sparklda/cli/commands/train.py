@@ -8,6 +8,7 @@ from sparklda.config import (
     Config,
     CorpusConfig,
     InputConfig,
+    MeaningConfig,
     ModelConfig,
     ReportConfig,
     SteeringConfig,
@@ -27,7 +28,15 @@ from sparklda.runners.session import Session
 from sparklda.stages.topic_count import TOPIC_COUNT
 from sparklda.store.models import StoredModel
 
-SECTIONS = (InputConfig, CorpusConfig, SummaryConfig, SteeringConfig, ModelConfig, ReportConfig)
+SECTIONS = (
+    InputConfig,
+    CorpusConfig,
+    SummaryConfig,
+    SteeringConfig,
+    ModelConfig,
+    MeaningConfig,
+    ReportConfig,
+)
 
 _SHOWN_TOPICS, _SHOWN_WORDS, _SHOWN_MODELS = 20, 10, 20
 

@@ -5,9 +5,11 @@ from functools import partial
 import pandas as pd
 import pyarrow as pa
 from pyspark.sql import Column, SparkSession
+from pyspark.sql.functions import lit
 from pyspark.sql.pandas.functions import pandas_udf
 
 from sparklda import schemas
+from sparklda.embeddings.given import given_vectors
 from sparklda.rows import Memory, Place
 from sparklda.runners.spark import memory, shape
 from sparklda.runners.spark.connect import shipped
@@ -22,13 +24,20 @@ def declared_memory(spark: SparkSession) -> dict[Place, Memory]:
     return {} if shape.is_local(spark) else memory.task_limits(partial(shape.setting, spark), None)
 
 
-def mixture_of_text(spark: SparkSession, text_column: str, model: TextModel, names: list[str]) -> Column:
+def mixture_of_text(
+    spark: SparkSession,
+    text_column: str,
+    model: TextModel,
+    names: list[str],
+    vector_column: str | None = None,
+) -> Column:
     """A struct with the columns of a mixture, less its id, and `topic_name`."""
     model = shipped(spark, model)
 
     @pandas_udf(for_spark(_FOUND))  # type: ignore[call-overload,untyped-decorator]
-    def infer(texts: pd.Series) -> pd.DataFrame:
-        found = model.mixtures(texts.where(texts.notna(), "")).to_pandas()
+    def infer(texts: pd.Series, cells: pd.Series) -> pd.DataFrame:
+        given = given_vectors(cells, "embedding_column", model.dimensions) if vector_column else None
+        found = model.mixtures(texts.where(texts.notna(), ""), given).to_pandas()
         return found.assign(topic_name=[names[topic] if topic >= 0 else None for topic in found.top_topic])
 
-    return infer(column(text_column).cast("string"))  # type: ignore[no-any-return]
+    return infer(column(text_column).cast("string"), column(vector_column) if vector_column else lit(0))  # type: ignore[no-any-return]

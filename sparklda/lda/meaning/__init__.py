@@ -1,0 +1,1 @@
+"""Topics from embeddings: a vector for each text, their clusters, and a classifier of those."""
