@@ -1,4 +1,4 @@
-"""The figures of docs/answers.md: whether steering works, and whether `trends` and `find` can be trusted."""
+"""The figures of docs/answers.md: whether steering works, how well `find` does, and what each costs."""
 
 import argparse
 import logging
@@ -15,7 +15,6 @@ import numpy as np
 import pandas as pd
 
 import sparklda
-from benchmarks.trend_checks import check_trends
 
 SEEDS = (0, 1, 2)
 # Written from the groups' names, before any model was trained with them.
@@ -55,11 +54,6 @@ def paragraphs() -> pd.DataFrame:
 def core_seconds(work: Callable[..., Any], *arguments: Any, **settings: Any) -> tuple[Any, float]:
     before = sum(os.times()[:4])
     return work(*arguments, **settings), sum(os.times()[:4]) - before
-
-
-def trends(_: Path, folder: Path) -> Iterator[str]:
-    rows = paragraphs()
-    return check_trends(sparklda.fit(rows, topics=30, out=folder), rows)
 
 
 def guides(posts: Path, folder: Path) -> Iterator[str]:
@@ -167,13 +161,11 @@ def speed(corpus: Path, folder: Path) -> Iterator[str]:
 
 
 def main() -> None:
-    measures = {each.__name__: each for each in (trends, guides, like, auto, stop_words, speed)}
+    measures = {each.__name__: each for each in (guides, like, auto, stop_words, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
-    parser.add_argument("corpus", type=Path, nargs="?", help="Parquet of id and text; the posts have a label")
+    parser.add_argument("corpus", type=Path, help="Parquet of id and text; the posts have a label")
     arguments = parser.parse_args()
-    if arguments.corpus is None and arguments.measure != "trends":
-        parser.error(f"{arguments.measure} needs a corpus")
     logging.getLogger("sparklda").setLevel(logging.WARNING)
     with tempfile.TemporaryDirectory() as folder:
         for line in measures[arguments.measure](arguments.corpus, Path(folder)):

@@ -6,14 +6,33 @@ from typing import TYPE_CHECKING, Any
 from sparklda.errors import SparkldaError
 
 if TYPE_CHECKING:
+    from sparklda.api.figures import plot_course, plot_effects
     from sparklda.api.fitting import fit
     from sparklda.api.model import Model, load_model
     from sparklda.api.text import compare, summarize
 
 __version__ = "0.2.0"
-__all__ = ["Model", "SparkldaError", "__version__", "compare", "fit", "load_model", "summarize"]
+__all__ = [
+    "Model",
+    "SparkldaError",
+    "__version__",
+    "compare",
+    "fit",
+    "load_model",
+    "plot_course",
+    "plot_effects",
+    "summarize",
+]
 
-_HOMES = {"fit": "fitting", "Model": "model", "load_model": "model", "compare": "text", "summarize": "text"}
+_HOMES = {
+    "fit": "fitting",
+    "Model": "model",
+    "load_model": "model",
+    "compare": "text",
+    "summarize": "text",
+    "plot_course": "figures",
+    "plot_effects": "figures",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,7 @@
 """A trained model in Python. Only a Spark DataFrame, or a path that is not local, needs a JVM."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from numbers import Integral
@@ -14,6 +14,8 @@ from sparklda.analysis.collection import Collection
 from sparklda.analysis.naming.quality import suggested_stop_words
 from sparklda.analysis.naming.renaming import renamed
 from sparklda.analysis.search.ranking import find_documents
+from sparklda.analysis.subjects.themes import Level
+from sparklda.analysis.trends.conditions import Where
 from sparklda.api.staging import is_spark_frame
 from sparklda.api.text import as_text
 from sparklda.config import InputConfig
@@ -114,9 +116,14 @@ class Model:
         self,
         data: Any = None,
         *,
-        by: str,
+        by: str | None = None,
+        of: str | None = None,
         every: str | None = None,
         unit: str | None = None,
+        adjust: str | Sequence[str] | None = None,
+        within: str | None = None,
+        where: Where = None,
+        level: Level = "topic",
         read_as: str | None = None,
         runner: str = "auto",
         **settings: Any,
@@ -125,11 +132,17 @@ class Model:
 
         It is of the documents that the model was trained on, or of `data`, read with these input `settings`.
         """
-        from sparklda.analysis.trends.passes import find_trends
+        from sparklda.analysis.trends.answers import find_trends
+        from sparklda.analysis.trends.planning.plan import Question
 
+        question = Question(
+            by=by, of=of, every=every, unit=unit, adjust=adjust, within=within, read_as=read_as
+        )
         with self._documents(data, runner, settings) as collection:
-            trends = find_trends(collection, by, every=every, unit=unit, read_as=read_as)
-        return pd.DataFrame(map(asdict, trends.themes))
+            trends = find_trends(collection, question, where=where, level=level)
+        table = pd.DataFrame(map(asdict, trends.themes))
+        table.attrs = {name: value for name, value in vars(trends).items() if name != "themes"}
+        return table
 
     def find(
         self,
@@ -138,13 +151,18 @@ class Model:
         topic: int | str | None = None,
         like: object = None,
         text: str | None = None,
+        where: Where = None,
+        level: Level = "topic",
         limit: int = 10,
         runner: str = "auto",
         **settings: Any,
     ) -> pd.DataFrame:
         """The documents most on a topic, like the one with an id, or like a text. `data` is as above."""
         with self._documents(data, runner, settings) as collection:
-            return find_documents(collection, topic=topic, like=like, text=text, limit=limit).to_pandas()
+            found = find_documents(
+                collection, topic=topic, like=like, text=text, where=where, level=level, limit=limit
+            )
+        return found.to_pandas()
 
     def _documents(
         self, data: Any, runner: str, settings: dict[str, Any]

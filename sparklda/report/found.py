@@ -22,7 +22,7 @@ def found_text(found: pa.Table) -> str:
         ]
         lines = [heading, ", ".join(cells[:_SHOWN_COLUMNS]), _cut(text, _SHOWN_CHARACTERS)]
         paragraphs.append("\n       ".join(filter(None, lines)))
-    return "\n\n".join(paragraphs) or "There is no other document with words."
+    return "\n\n".join(paragraphs) or "No other document is left that has words."
 
 
 def _cut(text: str, characters: int) -> str:

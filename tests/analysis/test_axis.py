@@ -13,13 +13,13 @@ TIMES = [datetime(1999, 12, 31, 23, 5), datetime(2024, 2, 29, 9, 30), datetime(2
 DAYS = ["1999-12-31", "2024-02-29", "2024-03-04"]
 
 
-def axis_of(cells, every=None, read_as=None):
+def axis_of(cells, every=None, read_as=None, name="cell"):
     column = pa.array(cells)
-    return choose_axis(Survey.of(column[:1]) + Survey.of(column[1:]), "when", every, read_as)
+    return choose_axis(Survey.of(column[:1]) + Survey.of(column[1:]), name, every, read_as)
 
 
-def values_of(cells, every=None, read_as=None):
-    axis = axis_of(cells, every, read_as)
+def values_of(cells, every=None, read_as=None, name="cell"):
+    axis = axis_of(cells, every, read_as, name)
     return [axis.names[value] if value >= 0 else None for value in axis.locate(pa.array(cells))[0]]
 
 
@@ -148,3 +148,70 @@ def test_each_of_many_numbers_is_within_its_range(scale):
 def test_positions_of_dates_are_in_years():
     cells = pa.array(["2000-01-01", "2004-01-01"])
     assert np.diff(axis_of(cells).locate(cells)[1]) == pytest.approx([4], abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "first"),
+    [
+        ("cell", [1704099900, 1704186300], "2024-01-01"),
+        ("cell", [1704099900.25, 1704186300.5], "2024-01-01"),
+        *(("ts", [1704099900 * unit, 1704186300 * unit], "2024-01-01") for unit in (10**3, 10**6, 10**9)),
+        ("date", [45292, 45293], "2024-01-01"),
+        ("OrderDate", ["45292.75", "45293.25"], "2024-01-01"),
+        ("cell", [1946, 2024], "1946"),
+    ],
+)
+def test_numbers_that_are_dates_need_no_flag(name, cells, first):
+    axis = axis_of(cells, name=name)
+    assert (axis.kind, axis.names[0]) == ("time", first)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("salary", [45292, 45293]),
+        ("user_id", [1704099900, 1704186300]),
+        ("days_open", [3, 4000]),
+        ("cell", [1500, 2500]),
+    ],
+)
+def test_amounts_and_codes_that_could_be_dates_are_numbers(name, cells):
+    assert axis_of(cells, name=name).kind == "number"
+    assert axis_of([1946, 2024], read_as="number").kind == "number"
+
+
+@pytest.mark.parametrize(
+    "strays",
+    [
+        ["1970-01-01"],
+        ["9999-12-31"],
+        ["2014-05-05", "2204-05-05"],
+        ["1900-01-01"] * 100,
+        ["0001-01-01 00:00:00"] * 100,
+    ],
+)
+def test_dates_far_from_the_rest_are_left_out_and_counted(strays, caplog):
+    year = [str(date(2024, 1, 1) + timedelta(n)) for n in range(366)]
+    assert values_of(year + strays) == values_of(year) + [None] * len(strays)
+    assert f"{len(strays)} of {366 + len(strays)} dates are far from the rest" in caplog.text
+
+
+def test_dates_that_only_look_like_strays_stay():
+    for cells in (
+        [f"{year}-01-01" for year in range(1970, 2030, 10)],
+        ["1969-12-30", "1970-01-01", "1970-01-02"],
+        ["2004-05-05", "2004-05-06"] * 20 + ["2024-05-05"] * 5,
+    ):
+        assert None not in values_of(cells)
+
+
+def test_a_time_with_an_offset_is_in_the_month_that_it_names():
+    assert values_of(["2024-01-31T20:00:00-08:00", "2024-03-01T00:30:00+09:00"], "month") == [
+        "2024-01",
+        "2024-03",
+    ]
+
+
+def test_spellings_of_one_value_go_by_the_commonest():
+    cells = ["billing", "Billing", "Billing ", "BILLING", "Caf\u00e9  bar", "cafe\u0301\u00a0bar", "Cafe bar"]
+    assert values_of(cells) == ["Billing"] * 4 + ["Caf\u00e9  bar"] * 2 + ["Cafe bar"]

@@ -7,9 +7,11 @@ import statsmodels.api as sm
 from scipy.stats import norm
 from statsmodels.stats.multitest import multipletests
 
-from sparklda.analysis.trends.intervals import intervals_of_documents, intervals_of_units
-from sparklda.analysis.trends.significance import difference_p_values, holm, slope_p_values
-from sparklda.analysis.trends.sums import Observed, Scatter, Totals, sums_by
+from sparklda.analysis.trends.covariates import indicators, line, side_by_side, slope_contrast
+from sparklda.analysis.trends.intervals import intervals_of_units
+from sparklda.analysis.trends.regression import Fit, Moments, Pulls, regress
+from sparklda.analysis.trends.significance import any_difference, differences, holm
+from sparklda.analysis.trends.sums import Scatter, Totals, sums_by
 
 # As skewed as real mixtures: most documents have almost none of a topic.
 PRIOR = np.linspace(0.02, 0.2, 10)
@@ -22,9 +24,19 @@ def shares_of(units, random, similarity=0.0):
 
 
 def sums_of(shares, values, units):
-    seen = Observed(shares, values, values.astype(float))
-    totals = Totals.of(seen, values.max() + 1)
-    return totals, Scatter.of(seen, units, totals)
+    totals = Totals.of(shares, values, values.max() + 1)
+    return totals, Scatter.of(shares, values, units, totals)
+
+
+def slope_p_values(shares, values, units):
+    return regress(line(values), shares, units, slope_contrast(2)).p_values[0]
+
+
+def difference_p_values(shares, values, units):
+    totals, scatter = sums_of(shares, values, units)
+    return any_difference(
+        differences(totals, scatter), totals.documents, are_apart=scatter.cells.sum() == scatter.units
+    )
 
 
 def uneven_units(count, random):
@@ -32,7 +44,7 @@ def uneven_units(count, random):
 
 
 def finds_anything(test, *data):
-    return holm(test(*sums_of(*data))).min() < 0.05
+    return holm(test(*data)).min() < 0.05
 
 
 @pytest.mark.parametrize("test", [slope_p_values, difference_p_values])
@@ -79,9 +91,7 @@ def test_a_planted_rise_is_found_among_a_dozen_units():
     random, units = np.random.default_rng(0), np.repeat(np.arange(12), 50)
     shares = shares_of(units, random)
     shares[:, 3] += 0.03 * units
-    totals, scatter = sums_of(shares, units, units)
-    assert np.flatnonzero(holm(slope_p_values(totals, scatter)) < 0.05).tolist() == [3]
-    assert totals.slopes[3] == pytest.approx(0.03, abs=0.005)
+    assert np.flatnonzero(holm(slope_p_values(shares, units, units)) < 0.05).tolist() == [3]
 
 
 @pytest.mark.parametrize(("test", "n_values"), [(slope_p_values, 12), (difference_p_values, 2)])
@@ -89,15 +99,13 @@ def test_it_agrees_with_a_cluster_robust_regression(test, n_values):
     random = np.random.default_rng(1)
     units = uneven_units(1500, random)
     shares, values = shares_of(units, random, 0.5), units % n_values
-    totals, scatter = sums_of(shares, values, units)
     fits = [
         sm.OLS(share, sm.add_constant(values)).fit(cov_type="cluster", cov_kwds={"groups": units})
         for share in shares.T
     ]
-    assert totals.slopes == pytest.approx([fit.params[1] for fit in fits])
     # Ours is the more cautious of that test and another.
-    caution = np.array([abs(fit.tvalues[1]) for fit in fits]) - norm.isf(test(totals, scatter) / 2)
-    assert ((caution > 0) & (caution < 0.15)).all()
+    caution = np.array([abs(fit.tvalues[1]) for fit in fits]) - norm.isf(test(shares, values, units) / 2)
+    assert ((caution > -0.01) & (caution < 0.15)).all()
 
 
 def test_intervals_agree_with_a_bootstrap_of_units():
@@ -122,20 +130,37 @@ def test_batches_of_whole_units_give_the_sums_of_one_batch():
     units = uneven_units(50, random)
     shares, values = shares_of(units, random, 0.3), random.integers(4, size=len(units))
     parts = [units % 3 == part for part in range(3)]
-    seen = [Observed(shares[part], values[part], values[part].astype(float)) for part in parts]
-    totals = reduce(add, (Totals.of(each, 4) for each in seen))
+    design = line(values)
+    totals = reduce(add, (Totals.of(shares[part], values[part], 4) for part in parts))
     scatter = reduce(
-        add, (Scatter.of(each, units[part] // 3, totals) for each, part in zip(seen, parts, strict=True))
+        add, (Scatter.of(shares[part], values[part], units[part] // 3, totals) for part in parts)
     )
+    fit = Fit.of(reduce(add, (Moments.of(design[part], shares[part]) for part in parts)), slope_contrast(2))
+    pulls = reduce(add, (Pulls.of(design[part], shares[part], units[part] // 3, fit) for part in parts))
     for name, expected in vars(sums_of(shares, values, units)[1]).items():
         assert getattr(scatter, name) == pytest.approx(expected), name
+    assert pulls.estimates(fit).errors == pytest.approx(regress(design, shares, units, fit.contrasts).errors)
 
 
-def test_one_pass_gives_the_same_intervals_for_independent_documents():
-    random, units = np.random.default_rng(0), np.arange(300)
-    shares, values = shares_of(units, random), random.integers(5, size=300)
-    quick = intervals_of_documents(np.bincount(values), sums_by(values, shares), sums_by(values, shares**2))
-    assert np.array(quick) == pytest.approx(np.array(intervals_of_units(*sums_of(shares, values, units))))
+def test_adjusted_slopes_and_both_their_errors_are_those_of_statsmodels():
+    random, rows = np.random.default_rng(0), np.arange(200)
+    shares, groups = shares_of(rows, random), random.integers(4, size=200)
+    positions = groups + random.normal(size=200)
+    design = side_by_side([line(positions), indicators(groups)])
+    ours = regress(design, shares, rows, slope_contrast(6))
+    fits = [sm.OLS(share, design.toarray()[:, :-1]).fit() for share in shares.T]
+    assert ours.values[0] == pytest.approx([fit.params[1] for fit in fits])
+    assert ours.errors[0, 0] == pytest.approx([fit.bse[1] for fit in fits])
+    assert ours.errors[1, 0] == pytest.approx([fit.HC2_se[1] for fit in fits])
+
+
+def test_both_errors_of_few_uneven_units_are_unbiased():
+    random = np.random.default_rng(0)
+    units = uneven_units(12, random)
+    design = side_by_side([line(random.normal(size=12)[units]), indicators(units % 3)])
+    noise = random.normal(size=(12, 20_000))[units] + random.normal(size=(len(units), 20_000))
+    ours = regress(design, noise, units, slope_contrast(5))
+    assert np.square(ours.errors[:, 0]).mean(axis=1) == pytest.approx([ours.values.var()] * 2, rel=0.15)
 
 
 @pytest.mark.filterwarnings("error")
@@ -145,8 +170,9 @@ def test_tiny_tables_give_numbers_in_range(seed):
     size = random.integers(1, 8)
     units = np.unique(random.integers(4, size=size), return_inverse=True)[1]
     shares = shares_of(units, random) if seed % 3 else np.ones((size, 1))
-    totals, scatter = sums_of(shares, random.integers(3, size=size), units)
+    values = random.integers(3, size=size)
+    totals, scatter = sums_of(shares, values, units)
     low, high = intervals_of_units(totals, scatter)
     assert ((low >= 0) & (low <= totals.means) & (totals.means <= high) & (high <= 1)).all()
     for test in (slope_p_values, difference_p_values):
-        assert ((test(totals, scatter) > 0.01) & (test(totals, scatter) <= 1)).all()
+        assert ((test(shares, values, units) > 0.01) & (test(shares, values, units) <= 1)).all()

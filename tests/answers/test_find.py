@@ -63,3 +63,18 @@ def test_a_model_still_finds_after_the_workspace_has_another_vocabulary(cli, fin
     assert [each["id"] for each in json.loads(cli("find", model, "--like", "990", "--json"))] == list(
         find("--like", "990").id
     )
+
+
+@pytest.mark.parametrize("spare", [1, 100])
+def test_copies_are_given_once_and_the_limit_is_still_met(shared_model, letters, spare, monkeypatch):
+    monkeypatch.setattr(ranking, "_SPARE", spare)
+    model, originals = sparklda.load_model(shared_model), letters[["id", "Body"]][:12]
+    copies = originals.loc[originals.index.repeat(5)].assign(id=range(2000, 2060))
+    copies["Body"] = copies.Body.where(copies.id % 2 == 0, copies.Body.str.upper() + "!")
+    for wanted in ({"topic": 0}, {"like": 1000}):
+        found = model.find(pd.concat([originals, copies]), limit=6, **wanted)
+        assert found.text.str.lower().str.rstrip("!").nunique() == 6
+        assert found.score.tolist() == pytest.approx(
+            model.find(originals, limit=6, **wanted).score.tolist(), abs=0.01
+        )
+        assert "like" not in wanted or found.score[0] < 0.99

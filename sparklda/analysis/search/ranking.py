@@ -1,6 +1,7 @@
 """The documents that are most about a topic, or most like a document or a text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 
@@ -8,24 +9,30 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sparklda import schemas
 from sparklda.analysis.collection import Collection
+from sparklda.analysis.disclosure import copy_keys
 from sparklda.analysis.naming.renaming import topics_called
 from sparklda.analysis.search.by_meaning import BEST_FIRST, SCORES, meaning_scores
 from sparklda.analysis.search.similarity import Query
+from sparklda.analysis.subjects.themes import Level
+from sparklda.analysis.trends.columns import Articles
+from sparklda.analysis.trends.conditions import Where, narrowed
 from sparklda.embeddings import UnavailableError, load_embedder
 from sparklda.errors import ConfigError, InputError
 from sparklda.lda.documents import Documents
 from sparklda.progress import log
 from sparklda.rows import Columns, Rows
+from sparklda.sources.records import CELL
 from sparklda.sources.tables.columns import free_name
-from sparklda.sources.tables.prose import with_cells
 from sparklda.stages.export import users_columns
 from sparklda.store.best_articles import shares_of
 
 # Spark counts a limit in 32 bits.
 MOST_FOUND = 10**9
 
-_LEAST_TRIED = 200
+_KEYS = pa.schema({"id": pa.string(), "key": pa.int64()})
+_LEAST_TRIED, _SPARE = 200, 100
 
 
 def find_documents(
@@ -34,33 +41,59 @@ def find_documents(
     topic: int | str | None = None,
     like: object = None,
     text: str | None = None,
+    where: Where = None,
+    level: Level = "topic",
     limit: int = 10,
 ) -> pa.Table:
-    """`id`, `title`, `score`, `text` and the user's columns, best first."""
+    """`id`, `title`, `score`, `text` and the user's columns, best first, without copies."""
     if sum(each is not None for each in (topic, like, text)) != 1:
         raise ConfigError("find takes one of topic, like and text")
     if not (isinstance(limit, Integral) and 1 <= limit <= MOST_FOUND):
         raise ConfigError(f"limit is {limit!r}; use an integer from 1 to {MOST_FOUND:,}")
+    articles, mixtures, seen = Articles.stored(collection.workspace), collection.mixtures, set[int]()
+    if where:
+        articles = narrowed(articles, where)
+        mixtures = mixtures.join(articles.read(["id"]), "id", "semi")
+    scores: Callable[[Rows, int], Rows]
     if topic is not None:
-        topics = [each.topic for each in topics_called(topic, collection.topics)]
-        scores = collection.mixtures.map(partial(_shares, topics), SCORES)
+        scores = partial(_on_topics, [each.topic for each in topics_called(topic, collection.topics, level)])
     elif text is not None:
-        scores = _scores_for_text(collection, text, limit)
+        scores = partial(_scores_for_text, collection, text)
     else:
-        id_ = str(like).strip(" ")
-        others = collection.mixtures.filter(lambda batch: pc.not_equal(batch["id"], id_))
-        scores = _similarity(collection, _query_of_article(collection, id_), others, limit)
-    most = min(int(limit), collection.workspace.require("articles").facts["articles"])
-    return _with_articles(collection, scores.top(most, BEST_FIRST))
+        scores = partial(_similarity, collection, _query_of_article(collection, id_ := str(like).strip(" ")))
+        own = collection.workspace.read("articles", schemas.ARTICLES, ["id", "text"]).where("id", id_)
+        seen.update(copy_keys(own.collect()["text"].to_pylist()).tolist())
+
+    def best(among: Rows, most: int) -> tuple[pa.Table, bool]:
+        """Without copies, and whether that is all that can be had."""
+        top = scores(among, most).top(most, BEST_FIRST)
+        found = _with_articles(collection, top, seen)
+        return found[:limit], len(found) >= limit or len(top) < most or most >= articles.count
+
+    # Copies are mostly few, and then need not be sought in all the texts.
+    found, is_all = best(mixtures, min(int(limit) + _SPARE, articles.count))
+    return found if is_all else best(mixtures.join(_originals(articles), "id", "semi"), int(limit) + 1)[0]
+
+
+def _originals(articles: Articles) -> Rows:
+    """The lowest `id` that each text has."""
+    keyed = articles.read(["id", "text"]).map(
+        lambda batch: {"id": batch["id"], "key": copy_keys(batch["text"].to_pylist())}, _KEYS
+    )
+    return keyed.aggregate(["key"], {"id": "min"})
+
+
+def _on_topics(topics: Sequence[int], mixtures: Rows, limit: int) -> Rows:
+    return mixtures.map(partial(_shares, topics), SCORES)
 
 
 def _shares(topics: Sequence[int], mixtures: pa.RecordBatch) -> Columns:
     return {"id": mixtures["id"], "score": shares_of(mixtures)[:, topics].sum(axis=1, dtype=np.float64)}
 
 
-def _scores_for_text(collection: Collection, text: str, limit: int) -> Rows:
+def _scores_for_text(collection: Collection, text: str, mixtures: Rows, limit: int) -> Rows:
     """By meaning if the model was trained with an embedder, and otherwise by topics and words."""
-    model, by_words = collection.model().text_model, None
+    collection, model, by_words = replace(collection, mixtures=mixtures), collection.model().text_model, None
     if len((word_ids := model.reader.word_ids([text]))[0]):
         query = _query(collection, word_ids, model.mixtures([text])["mixture"])
         by_words = _similarity(collection, query, collection.mixtures, limit)
@@ -114,11 +147,16 @@ def _by_words(query: Query, limit: int, batch: pa.RecordBatch) -> Columns:
     return {"id": batch["id"].take(rows), "score": scores(rows)}
 
 
-def _with_articles(collection: Collection, best: pa.Table) -> pa.Table:
+def _with_articles(collection: Collection, best: pa.Table, seen: set[int]) -> pa.Table:
+    """Without copies of better ones, or of the texts whose keys have been `seen`."""
     ids, articles = best["id"].combine_chunks(), collection.workspace.read("articles")
-    found = with_cells(articles.filter(lambda batch: pc.is_in(batch["id"], ids))).collect()
+    found = articles.filter(lambda batch: pc.is_in(batch["id"], ids)).collect()
     found = found.take(pc.index_in(ids, found["id"].combine_chunks()))
-    columns = {"id": ids, "title": found["title"], "score": best["score"], "text": found["text"]}
+    keys, firsts = np.unique(copy_keys(found["text"].to_pylist()), return_index=True)
+    kept = np.sort(firsts[~np.isin(keys, list(seen))])
+    found, best = found.take(kept), best.take(kept)
+    text = pc.coalesce(found[CELL], found["text"]) if CELL in found.column_names else found["text"]
+    columns = {"id": best["id"], "title": found["title"], "score": best["score"], "text": text}
     names = collection.workspace.require("articles").facts["columns"]
     for name, source in users_columns(found.schema, names).items():
         if source not in ("id", "title", "text") and source in found.column_names:

@@ -26,7 +26,17 @@ _LIKE_A_DATE = (
 # Without their times and zones, few distinct texts are left to parse.
 _TIME = r"([T:]|,? +(AT )?)\d\d?:\d\d[:.,\d]*\pZ?([AP]\.?M\b\.?)? ?[A-Z/_]* ?([-+][\d:]+)? ?([(\[].*)?"
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
-_MONDAY, _EPOCH = 4, date(1970, 1, 1).toordinal()
+_MONDAY, _EPOCH, _SPREADSHEET_1970 = 4, date(1970, 1, 1).toordinal(), 25_569
+# What programs write for "no date": the zeros of Unix, spreadsheets and databases, and "never".
+_PLACEHOLDERS = np.array(
+    [
+        *("1969-12-31", "1970-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1904-01-01", "0001-01-01"),
+        *("1601-01-01", "1753-01-01", "2099-12-31", "2999-12-31", "9999-01-01", "9999-12-31"),
+    ],
+    "datetime64[D]",
+).astype(float)
+# Strays are at most this share of the documents, and this many times further from the rest than those span.
+_MOST_STRAYS, _STRAY_SPANS, _LEAST_SPAN_DAYS = 0.02, 3, 30
 
 
 def read_dates(cells: pa.Array) -> dict[str, np.ndarray]:
@@ -77,9 +87,9 @@ def _parsed(text: str) -> float:
 
 
 def dates_of_numbers(numbers: np.ndarray) -> np.ndarray:
-    """From such as 2024 and 20240311, and from Unix times of 1973 to 2096 in seconds or milliseconds."""
-    days = np.full(len(numbers), np.nan)
-    for a_second in (1, 1e3):
+    """From 2024, 20240311, a spreadsheet's 45362, and Unix times of 1973 to 2096 in any usual unit."""
+    days = np.where((numbers >= 1e4) & (numbers < 1e5), np.floor(numbers) - _SPREADSHEET_1970, np.nan)
+    for a_second in (1, 1e3, 1e6, 1e9):
         is_time = (numbers >= 1e8 * a_second) & (numbers < 4e9 * a_second)
         days[is_time] = numbers[is_time] // (86_400 * a_second)
     packed = np.where(numbers < 1e4, numbers * 10_000 + 101, numbers)
@@ -89,6 +99,35 @@ def dates_of_numbers(numbers: np.ndarray) -> np.ndarray:
     )
     days[is_packed] = read_dates(written)[ORDERS[0]]
     return days
+
+
+def are_strays(days: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Of distinct days in order: placeholders, and mistakes so far off that they would decide a slope."""
+    is_stray = np.isin(days, _PLACEHOLDERS)
+    if len(real := days[~is_stray]) < 2:
+        return np.zeros(len(days), bool)
+    reach = max(_STRAY_SPANS * np.diff(real).max(), DAYS_A_YEAR + 1)
+    is_stray &= (days < real[0] - reach) | (days > real[-1] + reach)
+    running = np.cumsum(counts * ~is_stray)
+    spare = max(_MOST_STRAYS * running[-1], running[-1] >= 20)
+    first, last = np.searchsorted(running, spare, side="right"), np.searchsorted(running, running[-1] - spare)
+    gaps = np.diff(days) > _STRAY_SPANS * max(days[last] - days[first], _LEAST_SPAN_DAYS)
+    stretches = np.append(0, np.cumsum(gaps))
+    return np.asarray(is_stray | ((stretches != stretches[first]) & (last > first)))
+
+
+def days_spanned(text: str, order: str | None) -> tuple[float, float] | None:
+    """The first and last day of what a user typed: a year, a quarter, a month or a day."""
+    is_year = re.fullmatch(r"\d{4}", text)
+    read = read_dates(pa.array([f"{text}-01-01" if is_year else text]))
+    days = {each[0] for name, each in read.items() if order in (None, name) and np.isfinite(each[0])}
+    if len(days) != 1:
+        return None
+    (day,) = days
+    is_month = re.fullmatch(r"\d{4}[-/]\d\d?|\d\d?[-/]\d{4}|[A-Za-z]+\W+\d{4}", text)
+    months = 12 if is_year else 3 if re.search(r"[Qq]\d", text) else 1 if is_month else 0
+    following = (np.datetime64(int(day), "D").astype("datetime64[M]") + months).astype("datetime64[D]")
+    return day, following.astype(float) - 1 if months else day
 
 
 def period_starts(days: np.ndarray, every: str) -> np.ndarray:

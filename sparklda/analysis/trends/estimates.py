@@ -1,87 +1,166 @@
-"""How each theme's share goes with a column."""
+"""From the sums to how each theme's share goes with a column."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from sparklda.analysis.subjects.themes import Theme
-from sparklda.analysis.trends import significance
-from sparklda.analysis.trends.axis import Axis
+from sparklda.analysis.trends.axis import thin_below
+from sparklda.analysis.trends.bursts import Window, find_bursts
 from sparklda.analysis.trends.intervals import intervals_of_units
-from sparklda.analysis.trends.sums import Scatter, Totals
+from sparklda.analysis.trends.passes import Measured
+from sparklda.analysis.trends.planning.plan import Plan
+from sparklda.analysis.trends.results import Burst, Group, Trend, Value
+from sparklda.analysis.trends.significance import (
+    LEVEL,
+    Estimates,
+    any_difference,
+    differences,
+    has_several_units,
+    holm,
+)
+
+# A category with this many documents is never thin.
+_AMPLE_GROUP = 10
 
 
-@dataclass(frozen=True)
-class Value:
-    """`share` is the documents' mean, `low` to `high` its 95% interval, and `lift` share / overall."""
-
-    value: str
-    documents: int
-    share: float
-    low: float
-    high: float
-    lift: float
-
-
-@dataclass(frozen=True)
-class Trend:
-    """`topic` is the theme's first. The column accounts for the part `explained` of its variance.
-
-    `highest` and `lowest` go by the intervals, so that a value with a few documents is neither by luck.
-    """
-
-    topic: int
-    topics: list[int]
-    name: str
-    share: float
-    p_value: float
-    is_significant: bool
-    slope: float | None
-    explained: float
-    highest: str
-    lowest: str
-    values: list[Value]
-
-
-@dataclass(frozen=True)
-class Trends:
-    by: str
-    kind: str
-    every: str | None
-    documents: int
-    units: int
-    left_out: int
-    themes: list[Trend]
-
-
-def ranked_trends(axis: Axis, themes: Sequence[Theme], totals: Totals, scatter: Scatter) -> list[Trend]:
-    """The significant first, and then by how much the column explains, which favours no size of theme."""
-    has_slope = axis.kind != "category"
-    test = significance.slope_p_values if has_slope else significance.difference_p_values
-    p_values = significance.holm(test(totals, scatter))
-    low, high = intervals_of_units(totals, scatter)
-    between = totals.documents @ (totals.means - totals.overall) ** 2
-    explained = totals.slopes**2 * totals.extent if has_slope else between
-    explained = explained / np.maximum(scatter.document_squares, 1e-30)
+def theme_trends(plan: Plan, themes: Sequence[Theme], measured: Measured) -> list[Trend]:
+    totals, scatter = measured.totals, measured.scatter
+    is_thin = thin_values(plan, totals.documents)
+    low, high = intervals(plan, measured)
+    overall, means = np.maximum(totals.overall, 1e-30), np.clip(measured.means, low, high)
+    columns = [means, low, high, means / overall, np.broadcast_to(is_thin[:, None], means.shape)]
+    if plan.axis.kind == "category":
+        effects = _against_rest(plan, measured, is_thin)
+        are_apart = not plan.adjusted and scatter.cells.sum() == scatter.units
+        p_values = plain = holm(any_difference(effects, totals.documents, are_apart=are_apart))
+        n_tested = (
+            1
+            if np.count_nonzero(totals.documents) == 2
+            else max(np.isfinite(effects.errors[0, :, 0]).sum(), 1)
+        )
+        corrected = np.minimum(n_tested * effects.p_values, 1)
+        columns += [
+            *with_intervals(effects),
+            corrected,
+            (np.maximum(corrected, p_values) < LEVEL) & (effects.values > 0),
+        ]
+        slopes = np.full((4, len(themes)), None)
+        between = totals.documents @ (measured.means - totals.overall) ** 2
+    else:
+        assert measured.plain and measured.held
+        agree = measured.plain.values[0] * measured.held.values[0] > 0
+        plain = holm(measured.plain.p_values[0])
+        p_values = holm(np.where(agree, np.maximum(measured.plain.p_values, measured.held.p_values)[0], 1))
+        slopes = np.array(with_intervals(measured.held))[:, 0]
+        between = measured.held.values[0] ** 2 * measured.extent
+    explained = np.minimum(between / np.maximum(scatter.document_squares, 1e-30), 1)
 
     present = np.flatnonzero(totals.documents)
-    names, documents = [axis.names[value] for value in present], totals.documents[present].tolist()
-    columns = np.stack([totals.means, low, high, totals.means / totals.overall])[:, present]
-    trends = [
+    names, documents = [plan.axis.names[value] for value in present], totals.documents[present].tolist()
+    kind, bursts = Group if plan.axis.kind == "category" else Value, _bursts(plan, measured)
+    confounders = [each.column.name for each in plan.confounders]
+    return [
         Trend(
             topic=theme.topics[0],
             topics=list(theme.topics),
             name=theme.name,
             share=float(totals.overall[t]),
             p_value=float(p_values[t]),
-            is_significant=bool(p_values[t] < significance.LEVEL),
-            slope=float(totals.slopes[t]) if has_slope else None,
+            is_significant=bool(p_values[t] < LEVEL),
+            slope=slopes[0, t],
+            slope_low=slopes[1, t],
+            slope_high=slopes[2, t],
+            slope_error=slopes[3, t],
             explained=float(explained[t]),
-            highest=names[low[present, t].argmax()],
-            lowest=names[high[present, t].argmin()],
-            values=list(map(Value, names, documents, *columns[:, :, t].tolist())),
+            highest=plan.axis.names[np.where(is_thin, -np.inf, low[:, t]).argmax()],
+            lowest=plan.axis.names[np.where(is_thin, np.inf, high[:, t]).argmin()],
+            unit=plan.unit.name if plan.unit else None,
+            adjusted_for=[each.column.name for each in plan.held],
+            explained_by=confounders if plain[t] < LEVEL <= p_values[t] else [],
+            bursts=bursts.get(t, []),
+            values=list(map(kind, names, documents, *(each[present, t].tolist() for each in columns))),
         )
         for t, theme in enumerate(themes)
     ]
-    return sorted(trends, key=lambda trend: (not trend.is_significant, -trend.explained, trend.topic))
+
+
+def thin_values(plan: Plan, documents: np.ndarray) -> np.ndarray:
+    return documents < (
+        thin_below(documents, _AMPLE_GROUP) if plan.axis.kind == "category" else thin_below(documents)
+    )
+
+
+def with_intervals(estimates: Estimates) -> list[np.ndarray]:
+    """The estimates, their 95% bounds and their larger errors, as Python's numbers. None where untested."""
+    values, margins = estimates.values, estimates.margins
+    bounds = (values - margins, values + margins, estimates.errors.max(axis=0))
+    return [
+        values.astype(object),
+        *(np.where(np.isfinite(each), each.astype(object), np.array(None)) for each in bounds),
+    ]
+
+
+def intervals(plan: Plan, measured: Measured) -> tuple[np.ndarray, np.ndarray]:
+    """Those of the plain means move with any adjustment. For categories, its uncertainty may widen them."""
+    shift = measured.means - measured.totals.means
+    low, high = (bound + shift for bound in intervals_of_units(measured.totals, measured.scatter))
+    if plan.axis.kind == "category" and measured.plain:
+        margins = measured.plain[len(shift) :].margins
+        low, high = np.minimum(low, measured.means - margins), np.maximum(high, measured.means + margins)
+    return np.clip(low, 0, 1), np.clip(high, 0, 1)
+
+
+def _against_rest(plan: Plan, measured: Measured, is_thin: np.ndarray) -> Estimates:
+    totals, scatter = measured.totals, measured.scatter
+    effects = measured.plain[: len(is_thin)] if measured.plain else differences(totals, scatter)
+    return effects.tested_only(has_several_units(totals, scatter) & ~is_thin)
+
+
+def _bursts(plan: Plan, measured: Measured) -> dict[int, list[Burst]]:
+    """By theme, largest first. One of all the documents is left out where a group's accounts for it."""
+    if not (plan.slots and measured.slots):
+        return {}
+    groups = [None, *(plan.within.axis.names if plan.within else ())]
+    times = np.array(plan.slots.starts, float)
+    found = [
+        list(find_bursts(measured.slots[n * len(times) : (n + 1) * len(times)], times, len(groups)))
+        for n in range(len(groups))
+    ]
+    found[0] = [
+        whole
+        for whole in found[0]
+        if not any(
+            part.theme == whole.theme and part.first <= whole.last and whole.first <= part.last
+            for part in chain(*found[1:])
+        )
+    ]
+    bursts: dict[int, list[Burst]] = {}
+    named = [(group, window) for group, windows in zip(groups, found, strict=True) for window in windows]
+    for group, window in sorted(named, key=lambda each: -sum(each[1].excess.values())):
+        bursts.setdefault(window.theme, []).append(_dated(plan, window, group))
+    return bursts
+
+
+def _dated(plan: Plan, window: Window, group: str | None) -> Burst:
+    """One that lies mostly in one day goes by that day."""
+    assert plan.slots
+    slots, excess = np.array(list(window.excess)), np.array(list(window.excess.values()))
+    periods = np.searchsorted(plan.axis.starts, np.take(plan.slots.starts, slots), side="right") - 1
+    is_one = excess.max() > excess.sum() / 2
+    period = plan.axis.names[
+        periods[excess.argmax()] if is_one else np.bincount(periods, np.maximum(excess, 0)).argmax()
+    ]
+    return Burst(
+        value=plan.slots.names[slots[excess.argmax()]] if is_one else period,
+        lift=float(window.share / window.usual),
+        within=group,
+        period=period,
+        start=plan.slots.names[window.first],
+        end=plan.slots.names[window.last],
+        documents=window.documents,
+        share=float(window.share),
+        usual=float(window.usual),
+        p_value=window.p_value,
+    )

@@ -38,3 +38,14 @@ def add_inputs(parser: ArgumentParser, count: str = "+", about: str = "files, fo
 
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a folder DIR/models/NAME")
+
+
+def add_narrowing(parser: ArgumentParser) -> None:
+    about = "only documents with this value; also != < <= > >=, and more than once"
+    parser.add_argument("--where", metavar="COLUMN=VALUE", action="append", help=about)
+    parser.add_argument(
+        "--level",
+        choices=("topic", "subject"),
+        default="topic",
+        help="ask about topics (the default) or subjects",
+    )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 
+from sparklda.analysis.trends.axis import READ_AS
 from sparklda.cli.commands import add_model
 from sparklda.config import Config
 from sparklda.errors import InputError
@@ -36,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--summaries", action="store_true", help="show a few sentences for each topic")
     parser.add_argument("--quality", action="store_true", help="show NPMI, exclusivity and support")
     parser.add_argument("--by", metavar="COLUMN", help="shares for each value of a column; dates go by month")
+    parser.add_argument("--read-as", choices=READ_AS, help="how to read that column, where it is ambiguous")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -51,7 +53,7 @@ def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]
     if arguments.by:
         with at_home(folder, session) as (workspace, model):
             groups, shown = (
-                shares_of_groups(workspace, model, arguments.by),
+                shares_of_groups(workspace, model, arguments.by, arguments.read_as),
                 described(workspace, model).topics(1),
             )
         yield json.dumps(groups) if arguments.json else shares_table(arguments.by, groups, shown)

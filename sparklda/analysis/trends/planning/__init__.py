@@ -1,0 +1,1 @@
+"""What is decided before the sums are taken: the axis, the unit and the confounders."""
