@@ -1,4 +1,4 @@
-"""`name`: change what topics are called, and which are hidden."""
+"""`name`: change what topics and subjects are called, and which topics are hidden."""
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -10,11 +10,10 @@ from sparklda.pipeline.report import PAGE, update_reports
 from sparklda.runners.session import Session
 from sparklda.store.models import StoredModel
 from sparklda.store.names import Naming, keeper_of, read_names, write_names
+from sparklda.store.privacy import is_private
 
 
-def rename(
-    folder: Folder, change: Callable[[StoredModel], Mapping[str, Naming]], session: Session
-) -> StoredModel:
+def rename(folder: Folder, change: Callable[[StoredModel], Mapping[str, Naming]], session: Session) -> None:
     """`change` gives all the model's names. No other command changes them meanwhile."""
     read_described(folder, shown_only=True, keep=True)
     keeper, home = keeper_of(folder), folder.parent.parent
@@ -28,4 +27,18 @@ def rename(
         write_names(folder, names)
         if held and (home / PAGE).exists():
             update_reports(held[-1], ReportConfig(), is_asked_for=True)
-        return StoredModel.read(folder, shown_only=True)
+
+
+def name_by_llm(folder: Folder, url: str, llm_model: str | None, session: Session) -> None:
+    """No workspace is held while the server answers. What it has answered is kept, whatever comes after."""
+    # Only this needs an HTTP client.
+    from sparklda.analysis.naming.by_llm import LlmNamer, with_changes
+    from sparklda.analysis.naming.chat import Chat
+
+    chat = Chat(url, llm_model)
+    namer = LlmNamer(read_described(folder, keep=True), chat, private=is_private(folder))
+    try:
+        namer.run()
+    finally:
+        if namer.changes:
+            rename(folder, lambda model: with_changes(model.names, namer.changes), session)

@@ -87,7 +87,7 @@ def ensure_new_mixtures(workspace: Workspace, articles: Manifest, model: StoredM
         )
         return named.with_counts(ok=has("status", "ok"), empty=has("status", "empty")).write(staged, _NAMED)
 
-    given = sorted((uid, naming.name) for uid, naming in model.names.items() if naming.name)
+    given = sorted((uid, name) for uid, each in model.names.items() if (name := each.name or each.llm_name))
     settings = {"model": model.manifest.key} | ({"names": fingerprint(given)} if given else {})
     return workspace.ensure(Stage("mixtures", "inferring mixtures", 1, settings, [articles]), build)
 

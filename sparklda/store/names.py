@@ -31,6 +31,9 @@ class Naming(NamedTuple):
     llm_subject: str | None = None
     description: str | None = None
     subject_description: str | None = None
+    # Hashes of what the language model was asked.
+    llm_question: str | None = None
+    llm_subject_question: str | None = None
 
 
 def naming_of(row: Mapping[str, Any]) -> Naming:

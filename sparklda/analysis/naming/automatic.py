@@ -1,5 +1,6 @@
 """A heading for each topic, or group of topics: up to three nouns that together cover its documents."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,15 +21,20 @@ _WORTH_ADDING, _WORTH_KEEPING = (0.3, 0.42), 0.3
 _RARE_AS_LAST_RESORT = 0.35
 # "Health care" is written for "health" if it scores this share of it.
 _FULLER = 0.7
+# A further part must be about as surely a noun as the first.
+_SURE_NOUN = 0.7
+# The cosine of "railways" and "railroads", by an embedder, is above this.
+_SYNONYMS = 0.78
 
 
 class Part(NamedTuple):
-    """`documents` is the least number of distinct ones that have it."""
+    """At least so many distinct `documents` have it. It has a `vector` if the model has an embedder."""
 
     text: str
     score: float
     documents: int
     candidate: Candidate
+    vector: np.ndarray | None = None
 
 
 class Name(NamedTuple):
@@ -84,13 +90,17 @@ def _additions(
             part,
         )
         for part in parts
-        if _may_join(chosen, part) and weights[holders := part.candidate.holders].any()
+        if _may_join(chosen, part)
+        and part.candidate.form >= _SURE_NOUN * parts[0].candidate.form
+        and weights[holders := part.candidate.holders].any()
     ]
     return sorted(gains, key=lambda pair: -pair[0])
 
 
 def _may_join(chosen: Sequence[Part], part: Part) -> bool:
     words = [word for each in chosen for word in each.text.lower().split()]
+    if part.vector is not None and any(part.vector @ each.vector >= _SYNONYMS for each in chosen):
+        return False
     is_repeat = any(each.candidate.stems & part.candidate.stems for each in chosen) or any(
         _are_akin(word, other) for word in words for other in part.text.lower().split()
     )
@@ -118,7 +128,10 @@ def _fullest(part: Part, parts: Sequence[Part], chosen: Sequence[Part]) -> Part:
 
 def _joined(parts: Sequence[Part], language: str) -> Name:
     *texts, last = (part.text for part in parts)
-    text = f"{', '.join(texts)}{_conjunction(language)}{last}" if texts else last
+    conjunction = _conjunction(language)
+    if language == "es" and re.match(r"h?[ií](?![aeo])", last.lower()):
+        conjunction = " e "
+    text = f"{', '.join(texts)}{conjunction}{last}" if texts else last
     # "iPhone" keeps its small letter.
     is_plain = text.split()[0].islower()
     return Name(text[0].title() + text[1:] if is_plain else text, min(part.documents for part in parts))

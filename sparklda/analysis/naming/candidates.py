@@ -6,7 +6,7 @@ speeches, posts, reviews, questions, news and encyclopedia articles.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,9 @@ FEWEST_DOCUMENTS = 10
 # Of one, two and three tokens.
 _MOST_RUNS = (36, 12, 5)
 # Factors of a score. A phrase says more than its words, so it wins with about half of their documents.
-_GENERAL, _PHRASE, _FRAGMENT, _PLURAL, _NO_NOUN = 0.25, 1.5, 0.4, 6, 0.08
+_GENERAL, _FIELD, _PHRASE, _FRAGMENT, _NO_NOUN = 0.25, 1.5, 1.5, 0.4, 0.08
+# A heading is "Birds" and "Education", though "bird" and "educated" may be this many times as common.
+_PREFERRED = 7
 # A word that this often has one neighbour is a piece of something longer.
 _USUALLY = 0.7
 # About how many words an opening has, without stop words.
@@ -48,7 +50,7 @@ class Candidate(NamedTuple):
 
 
 def candidates_of(lexicon: Lexicon, topics: Sequence[int]) -> list[Candidate]:
-    sample, (probabilities, precisions) = lexicon.sample, lexicon.own_words(topics)
+    sample, (probabilities, precisions, counts) = lexicon.sample, lexicon.own_words(topics)
     rows, weights = sample.documents_of(topics)
     lengths = np.diff(sample.first_tokens)[rows]
     places, owners = ranges(sample.first_tokens[rows], lengths), np.repeat(np.arange(len(rows)), lengths)
@@ -73,7 +75,9 @@ def candidates_of(lexicon: Lexicon, topics: Sequence[int]) -> list[Candidate]:
             spellings, form = _spellings(lexicon, places[own], length)
             own_stems = frozenset(stems[parts[run][is_own[parts[run]]]].tolist())
             has_it = np.bincount(owners[own], minlength=len(rows)) > 0
+            spellings = [*_plural(lexicon, spellings[0], counts), *spellings]
             factor = _GENERAL if lexicon.is_general[list(spellings[0])].any() else 1
+            factor *= _FIELD if length == 1 and lexicon.is_field[spellings[0][0]] else 1
             found.append(Candidate(spellings, own_stems, has_it, float(strength[run]) * factor, form))
     return sorted(found, key=lambda each: -each.score)
 
@@ -96,10 +100,10 @@ def _spellings(lexicon: Lexicon, starts: np.ndarray, length: int) -> tuple[list[
     for start, run in zip(starts.tolist(), tokens[starts[:, None] + np.arange(length)].tolist(), strict=True):
         uses[tuple(run)].append(start)
     fits = {run: _fit(lexicon, run, own) for run, own in uses.items()}
-    # A heading is "Birds", though "bird" is the commoner.
-    plurals = _plurals(lexicon, list(uses))
+    fields = {run for run in uses if length == 1 and lexicon.is_field[run[0]]}
+    fits |= dict.fromkeys(fields, 1.0)
     ranked = sorted(
-        uses, key=lambda run: -(fits[run] ** 2) * len(uses[run]) * (_PLURAL if run in plurals else 1)
+        uses, key=lambda run: -(fits[run] ** 2) * len(uses[run]) * (_PREFERRED if run in fields else 1)
     )
     best = ranked[0]
     # "Nation" hardly stands for "national" where that is ten times as common.
@@ -125,15 +129,14 @@ def _usual(neighbours: np.ndarray, is_cut_off: np.ndarray) -> int | None:
     return None
 
 
-def _plurals(lexicon: Lexicon, runs: Sequence[Tokens]) -> set[Tokens]:
-    written = {" ".join(lexicon.spellings[token] for token in run): run for run in runs}
-    return {
-        written[plural]
-        for text in written
-        for ending in word_list("plural_endings", lexicon.language)
-        for plural in (text + ending, text[:-1] + ending)
-        if plural in written and plural != text
-    }
+def _plural(lexicon: Lexicon, run: Tokens, counts: Mapping[str, float]) -> Iterator[Tokens]:
+    """With its last word in the plural, if the topic often has that."""
+    last = lexicon.spellings[run[-1]]
+    for ending in sorted(word_list("plural_endings", lexicon.language)):
+        plural = last.removesuffix("y") + ending if ending == "ies" else last + ending
+        is_used = plural in lexicon.numbers and counts.get(plural, 0) * _PREFERRED >= counts.get(last, np.inf)
+        if is_used and not lexicon.is_field[run[-1]]:
+            yield (*run[:-1], lexicon.numbers[plural])
 
 
 def _fit(lexicon: Lexicon, run: Tokens, starts: list[int]) -> float:

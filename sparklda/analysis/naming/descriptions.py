@@ -6,6 +6,7 @@ are passages of documents, so they lie outside the model's folder.
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -18,6 +19,7 @@ from sparklda.analysis.naming.lexicon import Lexicon
 from sparklda.analysis.naming.namer import Namer
 from sparklda.analysis.naming.sample import Sample
 from sparklda.analysis.subjects import topic_tree
+from sparklda.embeddings import UnavailableError, load_embedder
 from sparklda.files.folder import Folder
 from sparklda.stages.mixtures import own_mixtures
 from sparklda.stages.scores import score_topics
@@ -65,7 +67,12 @@ class _Describer:
         workspace, stored = self._workspace, self._model.stored
         mixtures = own_mixtures(workspace, self._model, keep=False)
         sentences = workspace.read("sentences", schemas.SENTENCES)
-        return Namer(Lexicon(Sample.draw(mixtures, sentences, len(stored.model.alpha), stored.rules), stored))
+        sample = Sample.draw(mixtures, sentences, len(stored.model.alpha), stored.rules)
+        embedder = None
+        # A refresh needs no embedder for its topics, and can do without one for their names.
+        with suppress(UnavailableError):
+            embedder = load_embedder(name) if (name := stored.manifest.facts.get("embedder")) else None
+        return Namer(Lexicon(sample, stored), embedder)
 
     def descriptions(self) -> pa.Table:
         stored = self._model.stored

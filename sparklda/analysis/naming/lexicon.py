@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,8 +21,19 @@ _TOPIC_WORDS = 120
 _NOUN_RATE, _PRIOR_USES = 0.13, 6
 
 
+class OwnWords(NamedTuple):
+    """By stem, p(w | topics) and p(topics | w), for their best words, and 0 for the rest.
+
+    `counts` has those words as they are spelled, best first.
+    """
+
+    probabilities: np.ndarray
+    precisions: np.ndarray
+    counts: dict[str, float]
+
+
 class Lexicon:
-    """`stems`, `is_content`, `is_general` and `nouns` are by spelling. The other arrays are by token."""
+    """`stems`, `nouns`, `is_content`, `is_general` and `is_field` are by spelling, and the rest by token."""
 
     def __init__(self, sample: Sample, model: StoredModel) -> None:
         self.sample, self.model, text = sample, model, sample.text
@@ -36,6 +48,7 @@ class Lexicon:
         self.stems = np.array(
             [self._stem_ids.setdefault(self._stem(each), len(self._stem_ids)) for each in self.spellings]
         )
+        self.is_field = self.listed("fields")
         self.starts_sentence = np.zeros(len(text.tokens) + 1, bool)
         self.starts_sentence[text.sentence_offsets] = True
         self.connects, is_break = self.listed("connecting")[text.tokens], ~self.is_content[text.tokens]
@@ -58,26 +71,29 @@ class Lexicon:
         model = self.model.model
         return np.asarray(np.einsum("k,kw->w", model.tokens.astype(np.float32), model.probabilities) + 1e-9)
 
-    def own_words(self, topics: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        """By stem, p(w | topics) and p(topics | w), for their best words, and 0 for the rest."""
+    def own_words(self, topics: Sequence[int]) -> OwnWords:
         model = self.model.model
         counts = np.einsum("k,kw->w", model.tokens[topics].astype(np.float32), model.probabilities[topics])
         (best,) = top_word_ids((counts**2 / self.word_counts)[None], _TOPIC_WORDS)
         own, overall = np.zeros((2, len(self._stem_ids) + 1))
-        for word_id, word in zip(
-            best, self.model.tables["vocabulary"]["word"].take(best).to_pylist(), strict=True
-        ):
+        words = self.model.tables["vocabulary"]["word"].take(best).to_pylist()
+        for word_id, word in zip(best, words, strict=True):
             for part in [word] if word in self.numbers else word.split(PHRASE_JOINER):
                 stem = self._stem_ids.get(self._stem(part), -1)
                 own[stem] += counts[word_id]
                 overall[stem] += self.word_counts[word_id]
-        return own[:-1] / max(counts.sum(), 1e-9), (own / np.maximum(overall, 1e-30))[:-1]
+        precisions = own / np.maximum(overall, 1e-30)
+        spelled = dict(zip(words, counts[best].tolist(), strict=True))
+        return OwnWords(own[:-1] / max(counts.sum(), 1e-9), precisions[:-1], spelled)
+
+    def places_of(self, token: int) -> np.ndarray:
+        order, firsts = self._places
+        return order[firsts[token] : firsts[token + 1]]
 
     def documents_with(self, tokens: Sequence[int]) -> int:
         """Distinct ones, in the sample. The corpus has at least as many."""
-        (order, firsts), sample = self._places, self.sample
-        starts = order[firsts[tokens[0]] : firsts[tokens[0] + 1]]
-        starts = starts[sample.is_original[starts] & (starts + len(tokens) <= len(order))]
+        starts, sample = self.places_of(tokens[0]), self.sample
+        starts = starts[sample.is_original[starts] & (starts + len(tokens) <= len(sample.owners))]
         for step, token in enumerate(tokens[1:], 1):
             starts = starts[
                 (sample.text.tokens[starts + step] == token) & ~self.starts_sentence[starts + step]

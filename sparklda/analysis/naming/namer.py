@@ -8,10 +8,13 @@ from sparklda.analysis.naming import automatic, quality
 from sparklda.analysis.naming.automatic import Name, Part
 from sparklda.analysis.naming.candidates import FEWEST_DOCUMENTS, Candidate, candidates_of
 from sparklda.analysis.naming.lexicon import Lexicon
+from sparklda.analysis.naming.meanings import Meanings
+from sparklda.embeddings import Embedder
 
 
 class Namer:
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, embedder: Embedder | None = None) -> None:
+        self._meanings = Meanings(lexicon, embedder) if embedder else None
         self.lexicon, self._topics = lexicon, range(len(lexicon.sample.led))
 
     @cached_property
@@ -20,7 +23,7 @@ class Namer:
 
     @cached_property
     def _parts(self) -> list[list[Part]]:
-        return [automatic.parts_of(self.lexicon, [topic], own) for topic, own in enumerate(self._candidates)]
+        return [self._parts_of([topic], own) for topic, own in enumerate(self._candidates)]
 
     @cached_property
     def fillers(self) -> list[bool]:
@@ -52,7 +55,7 @@ class Namer:
     def group_names(
         self, groups: Sequence[Sequence[int]], earlier: Sequence[str | None], taken: Iterable[Name]
     ) -> list[Name]:
-        parts = [automatic.parts_of(self.lexicon, own, candidates_of(self.lexicon, own)) for own in groups]
+        parts = [self._parts_of(own, candidates_of(self.lexicon, own)) for own in groups]
         options = [
             [*automatic.still_fitting(was, own, self.lexicon.language), *self._headings(group, own)]
             for group, own, was in zip(groups, parts, earlier, strict=True)
@@ -60,6 +63,10 @@ class Namer:
         return automatic.distinct_names(
             options, [own[0].score if own else 0 for own in parts], "Subject", taken
         )
+
+    def _parts_of(self, topics: Sequence[int], candidates: Sequence[Candidate]) -> list[Part]:
+        parts = automatic.parts_of(self.lexicon, topics, candidates)
+        return self._meanings.ranked(topics, parts) if self._meanings and parts else parts
 
     def _headings(self, topics: Sequence[int], parts: Sequence[Part]) -> list[Name]:
         _, weights = self.lexicon.sample.documents_of(topics)

@@ -1,7 +1,8 @@
 """Which topics are real subjects: how much their words are their own, and which are filler or twins."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -16,7 +17,8 @@ Words = Sequence[str]
 _JUDGED_WORDS = 10
 _SHARED_WORDS_OF_TWINS = 5
 # Set on ten corpora in five languages.
-_MOSTLY_GENERAL, _WEAK_NAME, _FEW_NOUNS = 0.5, 0.12, 0.4
+_MOSTLY, _GREETINGS, _MOSTLY_SCRAPS, _CLEAR_NAME, _WEAK_NAME, _FEW_NOUNS = 0.5, 0.1, 0.7, 0.35, 0.12, 0.4
+_SCRAP = re.compile(r"[a-z]{2}|(?=.*\d)[a-z\d]{2,4}")
 _CROWDED_SHARE, _LEAST_CROWDED, _MOST_SUGGESTED = 0.2, 4, 20
 
 
@@ -27,19 +29,31 @@ def exclusivity(probabilities: np.ndarray, top_words: np.ndarray) -> np.ndarray:
 
 
 def is_filler(lexicon: Lexicon, topic: int, candidates: Sequence[Candidate]) -> bool:
-    """Whether it has no subject: most of its words go with any, or no noun is common to its documents."""
+    """Whether it has no subject.
+
+    Its words are greetings; or scraps of encoded files; or they go with any subject, and no noun stands out
+    among them; or no word at all is common to its documents.
+    """
     model = lexicon.model.model
     (top,) = top_word_ids(model.probabilities[[topic]], 2 * _JUDGED_WORDS)
     words = lexicon.model.tables["vocabulary"]["word"].take(top).to_pylist()
-    # p(w|k) p(k|w), so that one telling word outweighs several that the topic shares with others.
+    # By p(w|k) p(k|w), so that one telling word outweighs several that the topic shares with others.
     weights = (model.probabilities[topic, top] ** 2 / lexicon.word_counts[top]) ** 0.75
-    is_general = np.array([word in word_list("general", lexicon.language) for word in words])
-    nouns = np.array(
-        [lexicon.nouns[lexicon.numbers[word]] if word in lexicon.numbers else 0.5 for word in words]
+
+    def share(values: Iterable[float]) -> float:
+        return float(np.average(list(values), weights=weights))
+
+    general, greetings = (word_list(name, lexicon.language) for name in ("general", "greetings"))
+    of_general = share(word in general for word in words)
+    nouns = [lexicon.nouns[lexicon.numbers[word]] if word in lexicon.numbers else 0.5 for word in words]
+    of_nouns = share(noun * (word not in general) for noun, word in zip(nouns, words, strict=True))
+    strengths = sorted(each.strength * max(each.form, 0.5) for each in candidates)[-3:] or [0]
+    return bool(
+        (of_general >= _MOSTLY and share(word in greetings for word in words) >= _GREETINGS)
+        or np.mean([_SCRAP.fullmatch(word) is not None for word in words]) >= _MOSTLY_SCRAPS
+        or (of_general >= _MOSTLY and strengths[-1] < _CLEAR_NAME and not general.isdisjoint(words[:3]))
+        or (np.mean(strengths) < _WEAK_NAME and of_nouns < _FEW_NOUNS)
     )
-    strength = np.mean(sorted(each.strength * max(each.form, 0.5) for each in candidates)[-3:] or [0])
-    has_no_noun = strength < _WEAK_NAME and np.average(nouns * ~is_general, weights=weights) < _FEW_NOUNS
-    return bool(has_no_noun or np.average(is_general, weights=weights) >= _MOSTLY_GENERAL)
 
 
 def twins(top_words: Sequence[Words]) -> list[int | None]:

@@ -121,7 +121,11 @@ def renamed(
 
 
 def _with_name(naming: Naming, name: str | None) -> Naming:
-    return naming._replace(name=name) if name else naming._replace(name=None, llm_name=None, description=None)
+    return (
+        naming._replace(name=name)
+        if name
+        else naming._replace(name=None, llm_name=None, description=None, llm_question=None)
+    )
 
 
 def _with_subjects(
@@ -136,7 +140,7 @@ def _with_subjects(
         naming, subject = after.get(topic.topic_uid, Naming()), subjects.get(topic.topic, topic.subject)
         if subject != topic.subject:
             after[topic.topic_uid] = naming._replace(
-                subject=subject, llm_subject=None, subject_description=None
+                subject=subject, llm_subject=None, subject_description=None, llm_subject_question=None
             )
         elif subject in touched:
             after[topic.topic_uid] = naming._replace(subject=subject)

@@ -1,11 +1,13 @@
 """How a run of tokens is written in a text: its capitals, hyphens and accents."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 # Scripts from Thai on may have no spaces between words.
 FIRST_UNSPACED = "\u0e00"
 _MOST_USES = 30
+_AFTER_APOSTROPHE = re.compile(r"['’](?!(?:ll|re|ve)\b)[a-z]{2,}")
 
 
 class Spelling:
@@ -24,6 +26,8 @@ class Spelling:
             return tokens[0].replace("_", " ") if len(tokens) == 1 else None
         votes: Counter[str] = Counter()
         for start, end in spans:
+            # The tokenizer cuts "Qur'an" in two.
+            end += len(rest[0]) if (rest := _AFTER_APOSTROPHE.match(self._text, end)) else 0
             text, before = self._text[start:end], self._text[max(start - 2, 0) : start]
             # Capitals may come only from titles and from the starts of sentences.
             opens = not before or "\n" in before or before[0] in ".!?:"

@@ -33,7 +33,7 @@ _UNLIKE, _NOT_THE_SAME = (
 
 def summary_of(lexicon: Lexicon, topic: int) -> list[Pick]:
     """Best first, and each from another document. Fewer than three only if the topic has no more."""
-    probabilities, precisions = lexicon.own_words([topic])
+    probabilities, precisions, _ = lexicon.own_words([topic])
     values = np.sqrt(probabilities * precisions)
     weights = Weights({str(stem): float(values[stem]) for stem in np.flatnonzero(values)}, {})
     by_document: dict[str, Candidate] = {}

@@ -5,12 +5,24 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
-WordList = Literal["general", "connecting", "before_nouns", "and", "plural_endings", "leaning", "particles"]
+WordList = Literal[
+    "general",
+    "greetings",
+    "fields",
+    "connecting",
+    "before_nouns",
+    "and",
+    "plural_endings",
+    "leaning",
+    "particles",
+]
 
 
 @cache
 def word_list(name: WordList, language: str) -> frozenset[str]:
-    return frozenset(_lists()[name].get(language, "").split())
+    """Greetings are general words too."""
+    own = frozenset(_lists()[name].get(language, "").split())
+    return own | word_list("greetings", language) if name == "general" else own
 
 
 @cache

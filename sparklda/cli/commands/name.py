@@ -9,7 +9,7 @@ from sparklda.config import Config
 from sparklda.errors import ConfigError, InputError
 from sparklda.files.folder import Folder
 from sparklda.pipeline.described import read_described
-from sparklda.pipeline.name import rename
+from sparklda.pipeline.name import name_by_llm, rename
 from sparklda.report.topic_tables import subjects_table, topics_table
 from sparklda.runners.session import Session
 from sparklda.store.models import StoredModel
@@ -41,6 +41,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--file", metavar="CSV", help="names, as this command prints them and the page saves them"
     )
+    parser.add_argument(
+        "--llm", metavar="URL", help="ask an OpenAI-compatible server for names and descriptions"
+    )
+    parser.add_argument("--llm-model", metavar="NAME", help="which of its models, if it has several")
 
 
 def _listed(text: str) -> list[str]:
@@ -50,7 +54,10 @@ def _listed(text: str) -> list[str]:
 def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]:
     folder = session.locate(arguments.model)
     regroups = arguments.subject or arguments.move
-    if not (regroups or arguments.inputs or arguments.hide or arguments.show or arguments.file):
+    edits = regroups or arguments.inputs or arguments.hide or arguments.show or arguments.file
+    if arguments.llm is None and arguments.llm_model is not None:
+        raise ConfigError("--llm-model needs --llm, with the server's address")
+    if not edits and arguments.llm is None:
         yield to_csv(read_described(folder, shown_only=True, keep=True).topics(_WORDS))
         return
     pairs, subjects, moves = map(_pairs, (arguments.inputs, arguments.subject, arguments.move))
@@ -61,7 +68,12 @@ def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]
         names = model.names if text is None else from_csv(model.names, topics, text, arguments.file)
         return renamed(names, topics, pairs, arguments.hide, arguments.show, subjects=subjects, moves=moves)
 
-    yield (subjects_table if regroups else topics_table)(rename(folder, change, session).topics(_WORDS))
+    if edits:
+        rename(folder, change, session)
+    if arguments.llm is not None:
+        name_by_llm(folder, arguments.llm, arguments.llm_model, session)
+    show = subjects_table if regroups or arguments.llm else topics_table
+    yield show(StoredModel.read(folder, shown_only=True).topics(_WORDS))
 
 
 def _pairs(given: list[str]) -> list[tuple[str, str]]:
