@@ -37,6 +37,8 @@ class MeaningConfig(Section):
     embedding_column: str | None = setting(None, rules.TEXT, "a column of vectors, in place of an embedder")
 
     def __post_init__(self) -> None:
+        if hasattr(self.embeddings, "shape"):
+            raise ConfigError("embeddings names a model; put your vectors in a column, and pass embedding_column")
         super().__post_init__()
         object.__setattr__(self, "embeddings", os.fspath(self.embeddings or NONE))
         if self.embedding_column and (self.embeddings != AUTO or self.embed):

@@ -1,6 +1,6 @@
 """The files of a pretrained model. They travel with a task, so that an executor needs no hub."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -25,8 +25,9 @@ class ModelFiles:
     def is_onnx(self) -> bool:
         return self.paths[0].endswith(".onnx")
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _unpacked, (self.name, {path: (self.folder / path).read_bytes() for path in self.paths})
+    def packed(self, load: Callable[["ModelFiles"], Any]) -> tuple[Any, ...]:
+        """The `__reduce__` of the embedder that `load` makes of them."""
+        return _unpacked, (load, self.name, {path: (self.folder / path).read_bytes() for path in self.paths})
 
 
 def needed_paths(offered: Collection[str], *, has_gpu: bool) -> tuple[str, ...]:
@@ -43,15 +44,16 @@ def needed_paths(offered: Collection[str], *, has_gpu: bool) -> tuple[str, ...]:
     return (*weights_files, *settings) if weights_files else ()
 
 
-# A worker process unpacks a model once, for all its tasks. The folder goes when the process ends.
-_UNPACKED: dict[str, TemporaryDirectory[str]] = {}
+# A worker process loads a model once, for all its tasks.
+_LOADED: dict[str, Any] = {}
 
 
-def _unpacked(name: str, contents: Mapping[str, bytes]) -> ModelFiles:
-    if name not in _UNPACKED:
-        folder = TemporaryDirectory(prefix="sparklda-embedder-")
-        for path, content in contents.items():
-            (file := Path(folder.name, path)).parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content)
-        _UNPACKED[name] = folder
-    return ModelFiles(name, Path(_UNPACKED[name].name), tuple(contents))
+def _unpacked(load: Callable[[ModelFiles], Any], name: str, contents: Mapping[str, bytes]) -> Any:
+    if name not in _LOADED:
+        # Spark ends its workers abruptly, so the folder must not wait for the end of the process.
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            for path, content in contents.items():
+                (file := Path(folder, path)).parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content)
+            _LOADED[name] = load(ModelFiles(name, Path(folder), tuple(contents)))
+    return _LOADED[name]

@@ -19,7 +19,8 @@ from sparklda.progress import log
 # all-MiniLM-L6-v2 (Apache 2.0), in 8 bits. It knows English only.
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
 
-_HUB_SECONDS = 3.0
+# Training can do without the default, so it waits less for that.
+_DEFAULT_SECONDS, _NAMED_SECONDS = 3.0, 10.0
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 
 
@@ -65,10 +66,14 @@ def _needed(offered: list[str]) -> tuple[str, ...]:
     return needed_paths(offered, has_gpu=bool(gpu_providers()))
 
 
+def _can_run(paths: tuple[str, ...]) -> bool:
+    return paths[0].endswith(".onnx") or find_spec("sentence_transformers") is not None
+
+
 def _require_runtime(source: str, paths: tuple[str, ...]) -> None:
     if not paths:
         raise UnavailableError(f"{source} has no model: neither ONNX with a tokenizer.json, nor PyTorch's")
-    if not paths[0].endswith(".onnx") and not find_spec("sentence_transformers"):
+    if not _can_run(paths):
         raise UnavailableError(f"{source} has no ONNX file; to run it, pip install 'sparklda[transformers]'")
 
 
@@ -94,12 +99,13 @@ def _from_hub(name: str, revision: str) -> ModelFiles:
     for marker in ("tokenizer.json", "config.json", "modules.json"):
         if isinstance(cached := hub.try_to_load_from_cache(name, marker, revision=revision), str):
             snapshot = Path(cached).parent
-            if (files := _files_in(f"{name}@{snapshot.name}", snapshot)).paths:
+            # Another program may have fetched only PyTorch's weights.
+            if (files := _files_in(f"{name}@{snapshot.name}", snapshot)).paths and _can_run(files.paths):
                 return files
     # The default is public, so the user's token stays at home.
-    token = False if DEFAULT_MODEL.startswith(f"{name}@") else None
+    token, seconds = (False, _DEFAULT_SECONDS) if DEFAULT_MODEL.startswith(f"{name}@") else (None, _NAMED_SECONDS)
     try:
-        info = _model_info(name, revision, token)
+        info = _model_info(name, revision, token, seconds)
         sizes = {each.rfilename: each.size or 0 for each in info.siblings}
         _require_runtime(name, paths := _needed(list(sizes)))
         size = f" ({size_mb:,.0f} MB)" if (size_mb := sum(map(sizes.__getitem__, paths)) / 1e6) else ""
@@ -115,7 +121,7 @@ def _from_hub(name: str, revision: str) -> ModelFiles:
     return ModelFiles(f"{name}@{snapshot.name}", snapshot, paths)
 
 
-def _model_info(name: str, revision: str, token: bool | None) -> Any:
+def _model_info(name: str, revision: str, token: bool | None, seconds: float) -> Any:
     """On a thread that can be left behind, since no timeout of the client covers looking up the host."""
     from huggingface_hub import HfApi
 
@@ -128,9 +134,9 @@ def _model_info(name: str, revision: str, token: bool | None) -> Any:
             answer.set_exception(error)
 
     (asking := Thread(target=ask, daemon=True)).start()
-    asking.join(_HUB_SECONDS)
+    asking.join(seconds)
     if not answer.done():
-        raise TimeoutError(f"no answer in {_HUB_SECONDS:.0f} s")
+        raise TimeoutError(f"no answer in {seconds:.0f} s")
     return answer.result()
 
 

@@ -44,7 +44,7 @@ class OnnxEmbedder:
         self._dimensions = self._run(np.array([self._tokenizer.encode("a").ids], np.int64)).shape[1]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return OnnxEmbedder, (self._files,)
+        return self._files.packed(OnnxEmbedder)
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         tokens = [self._tokenizer.encode(text[:MOST_CHARACTERS]).ids for text in texts]

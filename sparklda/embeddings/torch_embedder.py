@@ -24,7 +24,7 @@ class TorchEmbedder:
         self._lock = Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TorchEmbedder, (self._files,)
+        return self._files.packed(TorchEmbedder)
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         # Without a text there would be no telling the number of dimensions.

@@ -28,8 +28,8 @@ from sparklda.text.cues import openings
 from sparklda.text.terms import PHRASE_JOINER, TermRules
 from sparklda.training.vectors import embeddings_name, first_drawn, rows_of
 
-# What the default embeds: about eight core seconds of texts, and two of words.
-_BUDGET_TOKENS, _MOST_TEXTS, _WORDS = 40_000, 6000, 2000
+# What the default embeds: five to nine core seconds of texts, and under two of words.
+_BUDGET_TOKENS, _MOST_TEXTS, _WORDS = 40_000, 6000, 1500
 _CHARACTERS_A_TOKEN = 4.2
 # Where articles have more words than this, each is embedded as a summary of so many keywords. The budget then
 # reaches several times as many articles, and no greeting or header takes it up.

@@ -67,7 +67,7 @@ def refine(
         same = [topic for topic, guide in guides.items() if earlier.guided.get(topic) == guide.name]
         labels, support = trainer.carried(read_classifier(earlier.tables, meaning), same), words.support
     else:
-        labels, support = trainer.clustered(plan.seed)
+        labels, support = trainer.clustered(plan.seed, plan.threads)
     classifier = trainer.classifier(labels)
     trained = replace(trainer.finished(classifier, training, plan, size, workspace.scratch), support=support)
     for name, table in (classifier_tables(classifier) | {"word_vectors": word_vectors}).items():

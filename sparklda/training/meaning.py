@@ -61,7 +61,7 @@ class MeaningTrainer:
             cues = replace(cues, weights=cues.weights * by_cue)
         self._cues, self._features = cues, cues.features(evidence.cues)
 
-    def clustered(self, seed: int) -> tuple[np.ndarray, tuple[float | None, ...]]:
+    def clustered(self, seed: int, threads: int) -> tuple[np.ndarray, tuple[float | None, ...]]:
         """Each article's topic, and each topic's support."""
         evidence = self._evidence
         word_cues = self._word_cues[: len(evidence.word_vectors)]
@@ -80,7 +80,7 @@ class MeaningTrainer:
                 members = membership(evidence.languages, evidence.languages.max() + 1)
                 means = members @ vectors / np.maximum(members.sum(axis=1), 1)[:, None]
                 vectors = centred(vectors - means[evidence.languages])
-            labels, support = cluster(vectors, self._n_topics, self._guided_labels(), seed)
+            labels, support = cluster(vectors, self._n_topics, self._guided_labels(), seed, threads)
         return labels, tuple(support.tolist())
 
     def carried(self, earlier: Classifier, unchanged_guides: Collection[int]) -> np.ndarray:

@@ -43,7 +43,7 @@ def silent_hub(monkeypatch):
         monkeypatch.setattr(
             huggingface_hub.constants, "ENDPOINT", f"http://127.0.0.1:{server.getsockname()[1]}"
         )
-        monkeypatch.setattr(loading, "_HUB_SECONDS", 0.1)
+        monkeypatch.setattr(loading, "_NAMED_SECONDS", 0.1)
         yield
 
 

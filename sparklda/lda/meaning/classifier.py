@@ -8,7 +8,6 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
 
 from sparklda.lda.documents import Documents
 from sparklda.lda.meaning.algebra import membership, ridge
@@ -107,7 +106,8 @@ class Classifier:
             by_vector = np.einsum("ij,jk->ik", vectors, self.by_dimension[:-1]) + self.by_dimension[-1]
             logits[has_vector] += by_vector[has_vector]
             tokens = np.where(has_vector, _PRIOR_TOKENS + lengths, tokens)
-        return np.asarray(softmax(logits, axis=1) * tokens[:, None], np.float32)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return np.asarray(odds * (tokens / odds.sum(axis=1))[:, None], np.float32)
 
 
 def _counts(columns: np.ndarray, offsets: np.ndarray, n_columns: int) -> sparse.csr_array:

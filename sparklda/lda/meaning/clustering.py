@@ -3,11 +3,13 @@
 Smoothing draws each dense region together, as UMAP does for BERTopic, at a small part of its cost.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from sparklda.lda.kernels.threads import side_by_side
 from sparklda.lda.meaning.algebra import centred, membership, unit_rows
 
 _NEIGHBOURS, _MOST_ROUNDS = 10, 15
@@ -26,10 +28,11 @@ class Clusters(NamedTuple):
     support: np.ndarray
 
 
-def cluster(vectors: np.ndarray, n_clusters: int, fixed: np.ndarray, seed: int) -> Clusters:
+def cluster(vectors: np.ndarray, n_clusters: int, fixed: np.ndarray, seed: int, threads: int = 1) -> Clusters:
     """The best of several runs. `fixed` is the label that a document must get, or -1."""
-    smooth = smoothed(vectors, len(vectors) / n_clusters)
-    runs = [_k_means(smooth, n_clusters, fixed, np.random.default_rng([seed, run])) for run in range(_RUNS)]
+    smooth = smoothed(vectors, len(vectors) / n_clusters, threads)
+    randoms = [np.random.default_rng([seed, run]) for run in range(_RUNS)]
+    runs = side_by_side(partial(_k_means, smooth, n_clusters, fixed), randoms, threads)
     members = [membership(labels, n_clusters) for labels in runs]
     best = int(np.argmax([np.linalg.norm(each @ smooth, axis=1).sum() for each in members]))
 
@@ -41,22 +44,24 @@ def cluster(vectors: np.ndarray, n_clusters: int, fixed: np.ndarray, seed: int) 
     return Clusters(runs[best], np.mean(list(map(are_found, members)), axis=0))
 
 
-def smoothed(vectors: np.ndarray, cluster_size: float) -> np.ndarray:
+def smoothed(vectors: np.ndarray, cluster_size: float, threads: int) -> np.ndarray:
     """Each becomes the mean of its neighbours, several times; fewer if the clusters are small."""
     count = int(np.clip(cluster_size / 3, 1, _NEIGHBOURS))
-    graph = _neighbours(vectors, count)
+    graph = _neighbours(vectors, count, threads)
     graph = (graph + graph.T).tocsr()
     for _ in range(min(round(cluster_size / _NEIGHBOURS), _MOST_ROUNDS)):
         vectors = unit_rows(graph @ vectors)
     return centred(vectors)
 
 
-def _neighbours(vectors: np.ndarray, count: int) -> sparse.csr_array:
+def _neighbours(vectors: np.ndarray, count: int, threads: int) -> sparse.csr_array:
     """A row a document, with a 1 for each of its nearest, of which it is one."""
-    nearest = np.empty((len(vectors), count), np.int32)
-    for first in range(0, len(vectors), _ROWS_AT_ONCE):
+
+    def of_rows(first: int) -> np.ndarray:
         cosines = vectors[first : first + _ROWS_AT_ONCE] @ vectors.T
-        nearest[first : first + _ROWS_AT_ONCE] = np.argpartition(cosines, -count, axis=1)[:, -count:]
+        return np.argpartition(cosines, -count, axis=1)[:, -count:].astype(np.int32)
+
+    nearest = np.concatenate(side_by_side(of_rows, range(0, len(vectors), _ROWS_AT_ONCE), threads))
     cells = np.ones(nearest.size, np.float32), nearest.ravel(), np.arange(0, nearest.size + 1, count)
     return sparse.csr_array(cells, shape=(len(vectors), len(vectors)))
 

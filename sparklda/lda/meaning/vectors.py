@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import rel_entr
 
 from sparklda.lda.meaning.algebra import centred, principal_axes, ridge, unit_rows
 from sparklda.lda.topic_model import TopicModel
@@ -19,7 +18,7 @@ def topicality(model: TopicModel) -> np.ndarray:
     shares = np.maximum(model.tokens / model.tokens.sum(), 1e-12).astype(np.float32)[:, None]
     topics = model.probabilities * shares
     topics /= topics.sum(axis=0)
-    return np.asarray(_LEAST_TOPICALITY + rel_entr(topics, shares).sum(axis=0) / np.log(len(shares)))
+    return np.asarray(_LEAST_TOPICALITY + (topics * np.log(topics / shares)).sum(axis=0) / np.log(len(shares)))
 
 
 def completed_vectors(
