@@ -38,7 +38,9 @@ class MeaningConfig(Section):
 
     def __post_init__(self) -> None:
         if hasattr(self.embeddings, "shape"):
-            raise ConfigError("embeddings names a model; put your vectors in a column, and pass embedding_column")
+            raise ConfigError(
+                "embeddings names a model; put your vectors in a column, and pass embedding_column"
+            )
         super().__post_init__()
         object.__setattr__(self, "embeddings", os.fspath(self.embeddings or NONE))
         if self.embedding_column and (self.embeddings != AUTO or self.embed):

@@ -103,7 +103,9 @@ def _from_hub(name: str, revision: str) -> ModelFiles:
             if (files := _files_in(f"{name}@{snapshot.name}", snapshot)).paths and _can_run(files.paths):
                 return files
     # The default is public, so the user's token stays at home.
-    token, seconds = (False, _DEFAULT_SECONDS) if DEFAULT_MODEL.startswith(f"{name}@") else (None, _NAMED_SECONDS)
+    token, seconds = (
+        (False, _DEFAULT_SECONDS) if DEFAULT_MODEL.startswith(f"{name}@") else (None, _NAMED_SECONDS)
+    )
     try:
         info = _model_info(name, revision, token, seconds)
         sizes = {each.rfilename: each.size or 0 for each in info.siblings}

@@ -119,11 +119,20 @@ def infer_from_text(articles: Rows, model: TextModel) -> Rows:
 
     def infer(batch: pa.RecordBatch) -> Iterator[Columns]:
         columns = columns_of(batch)
-        split = model.reader.split(batch["text"].to_pylist()) if "text" in columns else columns
         vectors = with_zeros(batch["vector"], model.dimensions or 0) if "vector" in columns else None
-        return _with_ids(batch["id"], model.split_batches(split, vectors))
+        return _with_ids(batch["id"], model.split_batches(columns, vectors))
 
-    return articles.map(infer, schemas.MIXTURES)
+    return (_split(articles, model.reader) if "text" in articles.schema.names else articles).map(
+        infer, schemas.MIXTURES
+    )
+
+
+def _split(articles: Rows, reader: TextReader) -> Rows:
+    others = [field for field in articles.schema if field.name not in _TEXTS.names]
+    schema = pa.schema([*schemas.SENTENCES, *others])
+    return articles.map(
+        lambda batch: columns_of(batch) | reader.split(batch["text"].to_pylist()), schema, in_python=True
+    )
 
 
 def _with_ids(ids: pa.Array, batches: Iterator[dict[str, pa.Array]]) -> Iterator[Columns]:

@@ -18,7 +18,9 @@ def topicality(model: TopicModel) -> np.ndarray:
     shares = np.maximum(model.tokens / model.tokens.sum(), 1e-12).astype(np.float32)[:, None]
     topics = model.probabilities * shares
     topics /= topics.sum(axis=0)
-    return np.asarray(_LEAST_TOPICALITY + (topics * np.log(topics / shares)).sum(axis=0) / np.log(len(shares)))
+    return np.asarray(
+        _LEAST_TOPICALITY + (topics * np.log(topics / shares)).sum(axis=0) / np.log(len(shares))
+    )
 
 
 def completed_vectors(
