@@ -60,6 +60,15 @@ def sample_summaries(articles: Rows, share: float, seed: int) -> Rows:
     return articles.map(sample, articles.schema)
 
 
+def drawn_articles(training: Rows, summaries: Rows | None, share: float, seed: int) -> Rows:
+    """Those that keep a summary in `sample_summaries`."""
+
+    def drawn(rows: Rows) -> Rows:
+        return rows.filter(lambda batch: is_drawn(batch["id"], share, seed))
+
+    return summarized_only(with_summaries(drawn(training), summaries and drawn(summaries)))
+
+
 def summarized_only(articles: Rows) -> Rows:
     return articles.filter(lambda batch: pc.greater(batch["positions"].value_lengths(), 0))
 

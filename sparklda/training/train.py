@@ -28,6 +28,9 @@ def train_model(
             log.info("the sketch takes %.1f%% of the summaries; --sketch-tokens sets its budget", 100 * share)
         articles = sketch_input.sample_summaries(articles, share, plan.seed)
     summarized = sketch_input.summarized_only(articles)
+    if share < 1 and plan.finish_in == "rounds":
+        # Drawn before the join, so that only the sample is shuffled, and held for the tasks that read it.
+        summarized = sketch_input.drawn_articles(training, summaries, share, plan.seed).hold(scratch)
     if plan.engine == "gibbs":
         done = sketch_in_tasks(summarized, plan) if plan.sketches_are_tasks else None
         start = Start(partial(gibbs_sketch, plan, done), articles, summarized)
