@@ -39,6 +39,7 @@ from sparklda.rows import (
     unpickled,
     with_row_key,
 )
+from sparklda.runners.embedded.rows import joining
 from sparklda.runners.embedded.writing import write_part
 from sparklda.runners.spark.connect import is_connect, shipped
 from sparklda.runners.spark.frames import (
@@ -65,6 +66,8 @@ _LARGE_ROWS: dict[str, Any] = {
 _LARGE_ROWS_IN_ARROW: dict[str, Any] = {"compression": "none", "use_dictionary": False}
 _NUMBERS = pa.schema({"id": pa.int64()})
 _MOST_MERGED_ON_DRIVER = 16
+# Of the side of a join that is sent to every task, which indexes it for each batch.
+MOST_LOOKUP_BYTES = 2**23
 _ROW_BITS = 33  # Of Spark's monotonically_increasing_id.
 _JOINS = {"left": "left", "inner": "inner", "semi": "left_semi", "anti": "left_anti"}
 
@@ -94,6 +97,7 @@ class _Chain:
     """Maps in a row become one UDF, so that rows cross into Python only once.
 
     `numbers` is how many parts the source has, if it only numbers them, and the first step brings the rows.
+    `source_bytes` estimates the stored columns that the rows were made from.
     """
 
     source: DataFrame
@@ -101,6 +105,7 @@ class _Chain:
     steps: tuple[Step, ...] = ()
     numbers: int | None = None
     is_wide: bool = False
+    source_bytes: Callable[[], float] = lambda: math.inf
 
 
 class SparkRows(Rows):
@@ -129,7 +134,12 @@ class SparkRows(Rows):
         )
 
     def _with(self, frame: DataFrame, schema: pa.Schema | None = None) -> "SparkRows":
-        return SparkRows(self.runner, frame, schema or self.schema)
+        rows = SparkRows(self.runner, frame, schema or self.schema)
+        rows._chain = replace(rows._chain, source_bytes=self._source_bytes)
+        return rows
+
+    def _source_bytes(self) -> float:
+        return self._chain.source_bytes()
 
     def _chained(self, **changes: Any) -> "SparkRows":
         chain = replace(self._chain, **changes)
@@ -170,19 +180,28 @@ class SparkRows(Rows):
         return self._with(self.frame.where(is_among(name, values)))
 
     def union(self, other: Rows) -> Rows:
-        return self._with(self.frame.union(_spark(other).frame.select(*map(column, self.schema.names))))
+        alike = _spark(other).frame.select(*map(column, self.schema.names))
+        return SparkRows(self.runner, self.frame.union(alike), self.schema)
 
     def join(self, other: Rows, key: str, how: str) -> Rows:
-        if (in_tasks := _spark(other)._joined_to(self, key, how)) is not None:
-            return in_tasks
         schema = joined_schema(self.schema, other.schema, key, how)
-        # Spark takes a UDF's output to be as small as its input, here a few numbers, and would broadcast it.
-        joined = self.frame.join(_spark(other).frame.hint("merge"), key, _JOINS[how])
-        return self._with(joined.select(*map(column, schema.names)), schema)
+        right = _spark(other.select(key) if how in ("semi", "anti") else other)
+        is_small = right._is_small()
+        # A shuffle would take the left side through Java and back.
+        if is_small and self._is_in_python and (lookup := right.collect()).nbytes <= 2 * MOST_LOOKUP_BYTES:
+            return self.map(joining(lookup.combine_chunks(), key, how), schema)
+        # Left alone, Spark takes a UDF's output to be as small as its input, here a few numbers.
+        joined = self.frame.join(right.frame.hint("broadcast" if is_small else "merge"), key, _JOINS[how])
+        return SparkRows(self.runner, joined.select(*map(column, schema.names)), schema)
 
-    def _joined_to(self, left: "SparkRows", key: str, how: str) -> Rows | None:
-        """The join as a map of the left side, where that is possible."""
-        return None
+    @property
+    def _is_in_python(self) -> bool:
+        return bool(self._chain.steps)
+
+    def _is_small(self) -> bool:
+        """A map can make much of little only in lists, as inference does."""
+        has_lists = any(pa.types.is_nested(kind) for kind in self.schema.types)
+        return not has_lists and self._chain.source_bytes() <= MOST_LOOKUP_BYTES
 
     def aggregate(self, keys: Sequence[str], merges: Mapping[str, Merge]) -> Rows:
         merged = [

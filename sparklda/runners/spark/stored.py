@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import pyarrow as pa
@@ -21,13 +22,11 @@ from sparklda.files.systems import Entry
 from sparklda.rows import ROW_KEY, Batches, Columns, Rows, as_batches, columns_of, joined_schema
 from sparklda.runners.embedded.rows import joining
 from sparklda.runners.spark.frames import column, for_spark, is_among, verifying, without_globs
-from sparklda.runners.spark.rows import OnSpark, SparkRows
+from sparklda.runners.spark.rows import MOST_LOOKUP_BYTES, OnSpark, SparkRows
 
 _SMALLEST_PART_BYTES, _LARGEST_PART_BYTES = 2**19, 2**26
 # The driver reads a table with files of this size sooner than it starts a job.
 _MOST_BYTES_READ_ON_DRIVER = 2**25
-# Of the side of a join that is sent to every task, which indexes it for each batch.
-_MOST_LOOKUP_BYTES = 2**23
 
 
 @dataclass(frozen=True)
@@ -105,12 +104,13 @@ class StoredRows(SparkRows):
 
     def _in_tasks(self) -> SparkRows:
         if not self._folder.is_local:
-            return SparkRows(self.runner, self.frame, self.schema)
+            return self._with(self.frame)
         cores = self.runner.cores
         waves = math.ceil(self._size_bytes / _LARGEST_PART_BYTES / cores)
         parts = max(min(waves * cores, self._size_bytes // _SMALLEST_PART_BYTES), 1)
         read = partial(_read_share, self._scan, self._files, parts)
-        return SparkRows.numbered(self.runner, parts).map_parts(read, self.schema)
+        numbers = SparkRows.numbered(self.runner, parts)._chained(source_bytes=self._source_bytes)
+        return numbers.map_parts(read, self.schema)
 
     def _on_driver(self) -> Batches:
         return chain.from_iterable(self._scan.share(self._folder / file.name) for file in self._files)
@@ -133,15 +133,33 @@ class StoredRows(SparkRows):
     def _coalesced(self, parts: int) -> SparkRows:
         return self._in_tasks()._coalesced(parts)
 
-    def _joined_to(self, left: SparkRows, key: str, how: str) -> Rows | None:
-        schema = joined_schema(left.schema, self.schema, key, how)
-        if key == ROW_KEY and self._folder.is_local:
-            return left.map_parts(partial(_fetching, self._scan, self._files, how), schema)
-        if self._size_bytes <= _MOST_BYTES_READ_ON_DRIVER:
-            lookup = (self.select(key) if how in ("semi", "anti") else self).collect().combine_chunks()
-            if lookup.nbytes <= _MOST_LOOKUP_BYTES:
-                return left.map(joining(lookup, key, how), schema)
-        return None
+    def join(self, other: Rows, key: str, how: str) -> Rows:
+        if key == ROW_KEY and isinstance(other, StoredRows) and other._folder.is_local:
+            schema = joined_schema(self.schema, other.schema, key, how)
+            return self.map_parts(partial(_fetching, other._scan, other._files, how), schema)
+        return super().join(other, key, how)
+
+    @property
+    def _is_in_python(self) -> bool:
+        return self._folder.is_local
+
+    def _is_small(self) -> bool:
+        return self._source_bytes() <= MOST_LOOKUP_BYTES
+
+    def _source_bytes(self) -> float:
+        """Unpacked, if the other files are like the largest."""
+        if not self._files:
+            return 0
+        largest, names = max(self._files, key=attrgetter("size")), tuple(self._scan.sources.values())
+        with (self._folder / largest.name).parquet() as file:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            chunks = (group.column(number) for group in groups for number in range(group.num_columns))
+            size = sum(
+                each.total_uncompressed_size
+                for each in chunks
+                if f"{each.path_in_schema}.".startswith(tuple(f"{name}." for name in names))
+            )
+        return float(size * self._size_bytes / largest.size)
 
     def collect(self) -> pa.Table:
         if self._size_bytes <= _MOST_BYTES_READ_ON_DRIVER or (self._large_rows and self._folder.is_local):
