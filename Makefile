@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-cluster test-hadoop test-lowest test-spark-series lint format bench bench-commands bench-race wheel dist clean
+.PHONY: demo test test-cluster test-hadoop test-hosts test-lowest test-spark-series lint format bench bench-commands bench-race wheel dist clean
 
 # The demo reads only a dump that comes with gensim, so where gensim has no wheel, another Python's will do.
 demo: $(VENV)/.demo
@@ -19,6 +19,10 @@ test-cluster: $(VENV)/.dev dist
 
 test-hadoop: $(VENV)/.dev dist build/hadoop/jars build/hadoop/s3
 	$(BIN)/pytest -q tests/hadoop
+
+# It makes network namespaces, and skips without the right to.
+test-hosts: $(VENV)/.dev build/hadoop/jars
+	$(BIN)/pytest -q -rs tests/hosts
 
 # With the lowest version that pyproject.toml allows of each dependency.
 LOWEST ?= tests

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import subprocess
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -33,7 +34,10 @@ def free_port() -> int:
 
 
 class Servers:
-    """Each server has a folder of its name, with its log."""
+    """Each server has a folder of its name, with its log. `prefix` is what runs a command on their host."""
+
+    address = LOOPBACK
+    prefix: tuple[str, ...] = ()
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -58,7 +62,7 @@ class Servers:
         with log.open("w") as file:
             variables = {**ENVIRONMENT, **(environment or {})}
             server = psutil.Popen(
-                list(map(str, command)), env=variables, cwd=log.parent, stdout=file, stderr=file
+                [*self.prefix, *map(str, command)], env=variables, cwd=log.parent, stdout=file, stderr=file
             )
         self._started.append(server)
         deadline = time.monotonic() + _SECONDS_TO_START
@@ -70,6 +74,15 @@ class Servers:
         if exposed := [port for port in ports if not ip_address(port.ip.removeprefix("::ffff:")).is_loopback]:
             raise RuntimeError(f"{name} listens beyond loopback, on {exposed}")
         return server
+
+    def run(self, *command: object) -> str:
+        """To its end. Returns what it printed."""
+        ended = subprocess.run(
+            [*self.prefix, *map(str, command)], capture_output=True, text=True, check=False
+        )
+        if ended.returncode:
+            raise RuntimeError(f"{command[0]} failed:\n{ended.stderr[-5000:]}")
+        return ended.stdout
 
     def processes(self) -> list[psutil.Process]:
         running = [server for server in self._started if server.poll() is None]

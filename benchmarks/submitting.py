@@ -39,6 +39,7 @@ FOR_SHORT_JOBS = {
 class Submitter:
     master: str
     folder: Path
+    prefix: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     properties: dict[str, str] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict)
@@ -56,6 +57,7 @@ class Submitter:
         """`job` is a command's name, or a file. spark-submit puts the driver's stderr into its stdout."""
         properties = ON_LOOPBACK | _INSTALLED | self.properties
         command = [
+            *self.prefix,
             *(SPARK_HOME / "bin/spark-submit", "--master", self.master, *self.options),
             *(word for pair in properties.items() for word in ("--conf", "=".join(pair))),
             job if isinstance(job, Path) else ROOT / f"jobs/{job}.py",

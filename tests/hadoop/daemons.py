@@ -1,11 +1,10 @@
 """A real HDFS, a real YARN and an S3 server, all on loopback. `make test-hadoop` fetches their programs."""
 
 import shutil
-import subprocess
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from benchmarks.servers import LOOPBACK, QUICK_JVM, ROOT, SPARK_HOME, free_port
+from benchmarks.servers import LOOPBACK, QUICK_JVM, ROOT, SPARK_HOME, Servers, free_port
 
 FETCHED = ROOT / "build/hadoop"
 BUCKET, KEY, SECRET = "topics", "made-up-key", "made-up-secret"
@@ -16,8 +15,8 @@ COMMITTER_JAR = "spark-hadoop-cloud*"
 _SPARK_JARS = ("log4j-*", "slf4j-api-*", "commons-lang3-*", "commons-io-*")
 
 
-def address():
-    return f"{LOOPBACK}:{free_port()}"
+def address(host=LOOPBACK):
+    return f"{host}:{free_port()}"
 
 
 def write_site(folder, name, properties):
@@ -38,15 +37,19 @@ def hadoop(site, main_class):
 
 def start_hdfs(servers, site, others):
     """It is the default file system. `others` are the properties of any other."""
-    url = f"hdfs://{address()}"
-    write_site(site, "core", {"fs.defaultFS": url, "hadoop.tmp.dir": servers.folder / "hadoop"} | others)
+    url = f"hdfs://{address(servers.address)}"
+    write_site(
+        site,
+        "core",
+        {"fs.defaultFS": url, "hadoop.tmp.dir": getattr(servers, "disk", servers.folder) / "hadoop"} | others,
+    )
     ports = ["namenode.http-address", "datanode.address", "datanode.http.address", "datanode.ipc.address"]
     # Small blocks, so that even a test's dump lies in several.
     blocks = {"dfs.replication": 1, "dfs.blocksize": 2**16, "dfs.namenode.fs-limits.min-block-size": 0}
-    names = {"dfs.datanode.hostname": LOOPBACK}
-    write_site(site, "hdfs", {f"dfs.{name}": address() for name in ports} | blocks | names)
+    names = {"dfs.datanode.hostname": servers.address}
+    write_site(site, "hdfs", {f"dfs.{name}": address(servers.address) for name in ports} | blocks | names)
     name_node = hadoop(site, "hdfs.server.namenode.NameNode")
-    subprocess.run([*name_node, "-format"], check=True, capture_output=True)
+    servers.run(*name_node, "-format")
     servers.start("namenode", *name_node, ready="Starting services required for active state")
     data_node = hadoop(site, "hdfs.server.datanode.DataNode")
     servers.start("datanode", *data_node, ready="Successfully sent block report")
@@ -118,6 +121,5 @@ def class_path(*names):
     return ":".join(str(jar) for name in names for jar in (FETCHED / "jars").glob(name))
 
 
-def hadoop_fs(site, *words):
-    shell = subprocess.run([*hadoop(site, "fs.FsShell"), *map(str, words)], capture_output=True, text=True)
-    assert shell.returncode == 0, shell.stderr
+def hadoop_fs(site, *words, host=None):
+    (host or Servers(site)).run(*hadoop(site, "fs.FsShell"), *words)
