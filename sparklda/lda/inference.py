@@ -18,6 +18,8 @@ from sparklda.lda.topic_model import TopicModel
 STEPS = 30
 # Of mixtures that are inferred at once: 16 MB, whatever K is.
 _SLICE_SHARES = 2**22
+# With more topics, the shares within this of a document's smallest are made equal.
+_MOST_EXACT_TOPICS, _FLOOR_SHARE = 256, 1e-4
 
 
 class Inference:
@@ -49,7 +51,7 @@ class Inference:
             has_words |= priors.any(axis=1)
         offsets = np.arange(len(documents) + 1, dtype=np.int32) * len(self._alpha)
         return {
-            "mixture": pa.ListArray.from_arrays(offsets, mixtures.ravel()),
+            "mixture": pa.ListArray.from_arrays(offsets, with_level_floor(mixtures).ravel()),
             "top_topic": pa.array(np.where(has_words, mixtures.argmax(axis=1), -1), pa.int32()),
             "tokens": pa.array(documents.lengths, pa.int32()),
             "status": pa.array(np.where(has_words, "ok", "empty"), pa.string()),
@@ -65,6 +67,16 @@ class Inference:
             )
             nats += _log_likelihood(part.owners, part.word_ids, self._by_word, lanes.pad(mixtures))
         return nats
+
+
+def with_level_floor(mixtures: np.ndarray) -> np.ndarray:
+    """Of many topics a document lacks nearly all. Their shares become their mean, which compresses."""
+    if mixtures.shape[1] <= _MOST_EXACT_TOPICS:
+        return mixtures
+    is_low = mixtures < mixtures.min(axis=1, keepdims=True) + _FLOOR_SHARE
+    is_low[np.arange(len(mixtures)), mixtures.argmax(axis=1)] = False
+    floor = mixtures.sum(axis=1, dtype=np.float64, where=is_low) / is_low.sum(axis=1)
+    return np.where(is_low, floor.astype(np.float32)[:, None], mixtures)
 
 
 @kernel
