@@ -27,6 +27,8 @@ from sparklda.text.languages import RULES_VERSION
 
 __all__ = ["LDA", "LDAModel", "Summarizer"]
 
+_FOUND, _LABELS = "sparklda_found", {"nameCol": "topic_name", "statusCol": "status"}
+
 
 def _param(name: str, about: str, convert: Any = TypeConverters.toString) -> "Param[Any]":
     return Param(Params._dummy(), name, about, convert)
@@ -118,21 +120,46 @@ class Summarizer(Transformer, _Stage):
         return dataset.withColumn(self.getOutputCol(), summarize(column(self.getInputCol())))
 
 
-class LDAModel(Model, _Stage):
+class _Labelling(_Stage):
+    nameCol = _param("nameCol", "a column to add, with the name of the text's top topic")
+    statusCol = _param("statusCol", "a column to add: ok, or empty for a text with no known word")
+
+    def _label_columns(self) -> dict[str, Any]:
+        return {name: self.getOrDefault(name) if self.isSet(name) else None for name in _LABELS}
+
+
+class LDAModel(Model, _Labelling):
     """Adds each text's mixture, as a vector. `model` is the sparklda.Model, with the topics."""
 
     model: model.Model
 
-    def __init__(self, *, inputCol: str = "text", outputCol: str = "topicDistribution") -> None:
+    def __init__(
+        self,
+        *,
+        inputCol: str = "text",
+        outputCol: str = "topicDistribution",
+        nameCol: str | None = None,
+        statusCol: str | None = None,
+    ) -> None:
         super().__init__()
         self._take(locals())
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
-        mixture = self.model._found(dataset, self.getInputCol())["mixture"]
-        return dataset.withColumn(self.getOutputCol(), array_to_vector(mixture))
+        found, labelled = (
+            column(_FOUND),
+            dataset.withColumn(_FOUND, self.model._found(dataset, self.getInputCol())),
+        )
+        labels = {
+            name: found[field]
+            for name, field in zip(self._label_columns().values(), _LABELS.values(), strict=True)
+            if name
+        }
+        return labelled.withColumns({self.getOutputCol(): array_to_vector(found["mixture"]), **labels}).drop(
+            _FOUND
+        )
 
 
-class LDA(Estimator[LDAModel], _Stage):
+class LDA(Estimator[LDAModel], _Labelling):
     """Trains on raw text, as `sparklda.fit` does."""
 
     k = _param("k", "number of topics", TypeConverters.toInt)
@@ -145,6 +172,8 @@ class LDA(Estimator[LDAModel], _Stage):
         *,
         inputCol: str = "text",
         outputCol: str = "topicDistribution",
+        nameCol: str | None = None,
+        statusCol: str | None = None,
         k: int = 50,
         seed: int = 0,
         out: str | None = None,
@@ -160,7 +189,7 @@ class LDA(Estimator[LDAModel], _Stage):
             "topics": self.getOrDefault(self.k),
             "seed": self.getOrDefault(self.seed),
         }
-        fitted = LDAModel(inputCol=self.getInputCol(), outputCol=self.getOutputCol())
+        fitted = LDAModel(inputCol=self.getInputCol(), outputCol=self.getOutputCol(), **self._label_columns())
         fitted.model = fitting.fit(
             dataset, out=self.getOrDefault(self.out) or None, **own | self.getOrDefault(self.settings)
         )

@@ -277,6 +277,10 @@ class StoredModel:
         return list(self.tables[table][name].to_pylist()) if table in self.tables else []
 
     def topic_names(self) -> pa.Array:
+        return self._topic_names
+
+    @cached_property
+    def _topic_names(self) -> pa.Array:
         return pa.array([topic.name for topic in self.topics(1)], pa.string())
 
     def _descriptions(self, top_words: list[list[str]]) -> list[dict[str, Any]]:

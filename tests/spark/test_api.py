@@ -4,10 +4,14 @@ import contextlib
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from pyspark.sql import SparkSession
 
 import sparklda
+from sparklda.api.staging import CallersData
+from sparklda.config import load_config
+from sparklda.pipeline.ingest import ingest
 from tests.corpora import planted_articles
 from tests.manual import examples
 
@@ -85,3 +89,27 @@ def test_an_unfitted_stage_keeps_its_params(page, tmp_path):
 def test_a_stream_is_refused_by_name(spark):
     with pytest.raises(sparklda.SparkldaError, match="is a stream"):
         sparklda.fit(spark.readStream.format("rate").load().selectExpr("string(value) text"))
+
+
+def test_a_fitted_stage_can_add_the_name_and_the_status(page, spark):
+    stage = page["restored"].stages[1].copy().setParams(nameCol="name", statusCol="status")
+    texts = ["oven flour", None]
+    rows = stage.transform(spark.createDataFrame([(text,) for text in texts], "summary string")).collect()
+    assert rows[0].__fields__ == ["summary", "topicDistribution", "name", "status"]
+    assert [row[2:] for row in rows] == [(stage.model.infer(texts[0]).topic_name[0], "ok"), (None, "empty")]
+
+
+def test_the_last_day_of_9999_survives_the_start_of_fit(spark, tmp_path):
+    frame = spark.createDataFrame(pd.DataFrame(planted_articles(12))).selectExpr(
+        "*", "timestamp'9999-12-31' until"
+    )
+    spark.conf.set(key := "spark.sql.parquet.outputTimestampType", "INT96")
+    try:
+        given = CallersData(frame, config := load_config({}))
+        with given.session() as session, given.workspace(session, session.locate(tmp_path)) as workspace:
+            ingest(workspace, given.files(session, workspace), config.input)
+    finally:
+        spark.conf.set(key, "TIMESTAMP_MICROS")
+    assert {str(each)[:10] for each in pq.read_table(tmp_path / "articles")["until"].to_pylist()} == {
+        "9999-12-31"
+    }
