@@ -22,7 +22,7 @@ test-hadoop: $(VENV)/.dev dist build/hadoop/jars build/hadoop/s3
 
 # It makes network namespaces, and skips without the right to.
 test-hosts: $(VENV)/.dev build/hadoop/jars
-	$(BIN)/pytest -q -rs tests/hosts
+	$(BIN)/pytest -q -rs tests/hadoop/hosts.py
 
 # With the lowest version that pyproject.toml allows of each dependency.
 LOWEST ?= tests

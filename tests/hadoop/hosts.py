@@ -1,4 +1,4 @@
-"""A master, two workers and HDFS, each on a host of its own, with no folder in common."""
+"""`make test-hosts`: a master, two workers and HDFS, each on a host of its own, with no folder in common."""
 
 from itertools import takewhile
 from pathlib import Path
