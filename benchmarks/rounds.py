@@ -56,7 +56,9 @@ class RoundWatch(logging.Handler):
 def documents_of(source: str) -> Documents:
     if source.isdigit():
         return short_texts(int(source))
-    corpus = pq.read_table(Path(source, "corpus"), filters=[("split", "=", schemas.TRAIN)])
+    corpus = pq.read_table(
+        Path(source, "corpus"), filters=[("split", "=", schemas.TRAIN), ("is_copy", "=", False)]
+    )
     return Documents.from_arrow(corpus["word_ids"])
 
 

@@ -30,7 +30,9 @@ class Track:
         with Stopwatch() as self._splitting:
             self._sentences = ensure_sentences(workspace, articles)
         self._corpus = encode(workspace, self._sentences, config.corpus)
-        training = self._read("corpus", ["split", "word_ids"]).query("split == 'train'")
+        training = self._read("corpus", ["split", "is_copy", "word_ids"]).query(
+            "split == 'train' and not is_copy"
+        )
         self.documents: list[np.ndarray] = list(training.word_ids)
         self.n_words: int = self._corpus.facts["words"]
         self._labels = self._read("articles", [label])[label][training.index] if label else None

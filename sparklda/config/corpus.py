@@ -19,5 +19,5 @@ class CorpusConfig(Section):
     keep_words: tuple[str, ...] = setting((), rules.WORDS, "words to keep, whatever the stop list says")
     word_form: str = setting("plain", one_of("plain", "stem", "lemma"), "how forms of a word are merged")
     phrases: bool = setting(False, rules.SWITCH, "join frequent pairs of words, as in battery_life")
-    keep_repeated: bool = setting(False, rules.SWITCH, "keep sentences that many articles repeat")
+    keep_repeated: bool = setting(False, rules.SWITCH, "train on repeated sentences and near copies too")
     test_share: float = setting(0.1, rules.HELD_OUT, "share of articles held out for perplexity")

@@ -26,8 +26,9 @@ def infer(
             f"{workspace.root.path} holds models, and new articles would replace theirs; use another --out"
         )
     rules = model.rules.language
-    config = replace(config, language=config.language or rules.code)
-    if not (is_same := language_code(config.language or "") == rules.code):
+    if not (config.language or rules.others):
+        config = replace(config, language=rules.code)
+    if not (is_same := not config.language or language_code(config.language) in rules.by_code):
         log.warning("the model knows the language %r, not %r", rules.code, config.language)
     with loading_kernels(lambda: model.text_model.mixtures([""])):
         articles = ingest(workspace, files, config, rules=rules if is_same else None)

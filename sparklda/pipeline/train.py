@@ -49,7 +49,7 @@ def encode(workspace: Workspace, sentences: Manifest, config: CorpusConfig) -> M
     rules.term("word")
     if lost := [entry for entry in config.keep_words if not rules.language.tokens(entry)]:
         log.warning("%s cannot be kept: addresses, handles and signs are never words", ", ".join(lost))
-    copies = ensure_copies(workspace, sentences) if sentences.facts.get("groups_copies") else None
+    copies = ensure_copies(workspace, sentences, config) if sentences.facts.get("groups_copies") else None
     repeated = ensure_repeated(workspace, sentences, copies, config)
     phrases = [ensure_phrases(workspace, repeated, config)] if config.phrases else []
     corpus = ensure_corpus(workspace, ensure_vocabulary(workspace, [repeated, *phrases], config))

@@ -22,6 +22,7 @@ from sparklda.lda.documents import Documents
 from sparklda.rows import Columns, Rows, columns_of
 from sparklda.store.manifest import Manifest, fingerprint
 from sparklda.store.reuse import by_article
+from sparklda.store.split import training_corpus
 from sparklda.store.text_rules import workspace_rules
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.cues import openings
@@ -111,8 +112,7 @@ def _sample(workspace: Workspace, corpus: Manifest, rules: TermRules, meaning: M
     """The `id` and the `text` to embed of the first training articles drawn. Copies are left out."""
     n_articles = corpus.facts["train_articles"]
     count = min(int(meaning.embed or _MOST_TEXTS), MOST_CLUSTERED)
-    training = workspace.read("corpus", schemas.CORPUS).where("split", schemas.TRAIN)
-    drawn = first_drawn(training.select("id", "word_ids"), n_articles, count)
+    drawn = first_drawn(training_corpus(workspace, ["id", "word_ids"]), n_articles, count)
     if corpus.facts["train_tokens"] > _LONG_TOKENS * n_articles:
         vocabulary = (workspace / "vocabulary").read_small(schemas.VOCABULARY)
         texts = _keywords(Documents.from_arrow(drawn["word_ids"]), vocabulary, n_articles)

@@ -14,6 +14,7 @@ from sparklda.store.lineage import Predecessor
 from sparklda.store.manifest import Manifest, fingerprint
 from sparklda.store.models import PublishedModel, StoredModel, inputs_key, without, write_topics
 from sparklda.store.names import keeper_of
+from sparklda.store.split import training_corpus
 from sparklda.store.text_rules import RULE_TABLES, language_of
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.summarizers import essential
@@ -65,7 +66,7 @@ def ensure_model(
         words = (workspace / "vocabulary").read_small(schemas.VOCABULARY)
         size = CorpusSize(documents=corpus.facts["train_articles"], word_counts=words["count"].to_numpy())
         plan = make_plan(workspace.runner, config, size, is_alone=is_alone)
-        training = workspace.read("corpus", schemas.CORPUS).where("split", schemas.TRAIN)
+        training = training_corpus(workspace)
         with workspace.runner.clock() as clock:
             started = time.perf_counter()
             trained = (trainer or from_sketch)(training, plan, size)

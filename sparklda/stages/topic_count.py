@@ -15,6 +15,7 @@ from sparklda.progress import log
 from sparklda.rows import PICKLES, Batches, Columns, Rows, pickles, unpickled
 from sparklda.store.draws import id_hashes, is_drawn
 from sparklda.store.manifest import Manifest
+from sparklda.store.split import training_corpus
 from sparklda.store.workspace import Stage, Workspace
 
 if TYPE_CHECKING:
@@ -29,8 +30,7 @@ _OPENINGS = schemas.only(schemas.CORPUS, "id", "word_ids")
 
 def ensure_topic_count(workspace: Workspace, corpus: Manifest, seed: int) -> Manifest:
     def build(staged: Folder) -> dict[str, Any]:
-        training = workspace.read("corpus", schemas.CORPUS, ["id", "split", "word_ids"])
-        openings = training.where("split", schemas.TRAIN).map(_openings, _OPENINGS)
+        openings = training_corpus(workspace, ["id", "word_ids"]).map(_openings, _OPENINGS)
         curve = _curve(openings, corpus.facts["words"], seed)
         if curve is None:
             raise InputError("there is too little text to choose a number of topics; pass one, as --topics 5")

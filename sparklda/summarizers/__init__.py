@@ -23,6 +23,7 @@ SUMMARIZERS: dict[str, Summarizer] = {
 def summarize_text(id_: str, text: str, language: Language, config: SummaryConfig) -> dict[int, str]:
     """The sentences kept of a raw text, by position."""
     text = language.prose(text)
+    (language,) = language.of_texts([text])
     spans = language.sentence_spans(text)
     article = Article(
         id=id_,

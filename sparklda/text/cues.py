@@ -27,7 +27,7 @@ def read_cues(words: pa.Array, keys: pa.Array, rules: TermRules) -> Documents:
     The user's own stop words are none. Hashes keep a model's folder free of anything like a passage.
     """
     read = read_tokens(words, keys, rules)
-    terms = rules.terms(read.spellings)
+    terms = read.terms(rules)
     stopped = pa.array(map(rules.term, rules.own_stop_words), pa.string())
     is_cue = pc.and_not(pc.match_substring_regex(terms, r"\pL"), pc.is_in(terms, stopped))
     is_cue = is_cue.to_numpy(zero_copy_only=False)

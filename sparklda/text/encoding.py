@@ -1,7 +1,7 @@
 """From texts to sentences and words, and from those to word ids. Training and inference read alike."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda.lda.documents import Documents, offsets_of
+from sparklda.text.copies.placeholders import is_placeholder
 from sparklda.text.languages import Language
+from sparklda.text.sentences import Span
 from sparklda.text.terms import TermRules, read_terms
 from sparklda.text.words import sentence_keys
 
@@ -19,23 +21,34 @@ _AT_ONCE = 500
 
 def split_texts(prose: Iterable[str], language: Language) -> dict[str, Any]:
     """The columns `spans`, `words` and `keys`, of texts that are cleaned already."""
-    bounds, sentences = [], []
-    for text in prose:
-        spans = language.sentence_spans(text)
-        bounds.append(list(chain.from_iterable(spans)))
-        sentences += [text[start:end] for start, end in spans]
-    flat = Documents.from_lists(bounds)
-    groups = (sentences[first : first + _AT_ONCE] for first in range(0, len(sentences), _AT_ONCE))
-    lines = list(chain.from_iterable(map(language.sentence_words, groups)))
-    words = ["\n".join(lines[first:last]) for first, last in pairwise((flat.offsets // 2).tolist())]
+    texts = list(prose)
+    languages = language.of_texts(texts)
+    spans = [own.sentence_spans(text) for own, text in zip(languages, texts, strict=True)]
+    words, keys = [""] * len(texts), [b""] * len(texts)
+    for code, own in language.by_code.items():
+        numbers = [number for number, each in enumerate(languages) if each.code == code]
+        tag = "" if code == language.code else f"{own.tag} "
+        found = _words([texts[number] for number in numbers], [spans[number] for number in numbers], own)
+        for number, its_words in zip(numbers, found, strict=True):
+            words[number], keys[number] = tag + its_words, sentence_keys(its_words)
+    flat = Documents.from_lists([list(chain.from_iterable(each)) for each in spans])
     pairs = pa.ListArray.from_arrays(np.arange(0, len(flat.word_ids) + 1, 2, dtype=np.int32), flat.word_ids)
-    keys = list(map(sentence_keys, words))
     key_offsets = offsets_of(np.fromiter(map(len, keys), np.int64) // 8)
     return {
         "spans": pa.ListArray.from_arrays(flat.offsets // 2, pairs),
         "words": pa.array(words, pa.string()),
         "keys": pa.ListArray.from_arrays(key_offsets, np.frombuffer(b"".join(keys), "<i8")),
     }
+
+
+def _words(texts: list[str], spans: list[list[Span]], language: Language) -> Iterator[str]:
+    """For each text a line a sentence. Those of a placeholder are empty."""
+    sentences = [text[start:end] for text, own in zip(texts, spans, strict=True) for start, end in own]
+    groups = (sentences[first : first + _AT_ONCE] for first in range(0, len(sentences), _AT_ONCE))
+    lines = chain.from_iterable(map(language.sentence_words, groups))
+    for text, own in zip(texts, spans, strict=True):
+        words = "\n".join(islice(lines, len(own)))
+        yield "\n" * (len(own) - 1) if is_placeholder(text, language.version) else words
 
 
 def encode_words(
@@ -46,7 +59,7 @@ def encode_words(
     `terms` is by word id. The last counts those unknown tokens whose terms are in the list of its name.
     """
     read = read_terms(words, keys, rules)
-    read_as = rules.terms(read.spellings)
+    read_as = read.terms(rules)
     common = np.flatnonzero(np.asarray(pc.is_in(read_as, pa.array(too_common, pa.string())))[read.tokens])
     word_id_of = pc.index_in(read_as, terms).fill_null(-1).to_numpy()
     known = read.keep((word_id_of >= 0)[read.tokens])
@@ -65,6 +78,6 @@ def word_uses(words: pa.Array) -> pa.Table:
     """For each `article`, by its number, and each `word` in it, stop words too: the `count`."""
     split = pc.ascii_split_whitespace(words)
     tokens = pa.table({"article": pc.list_parent_indices(split), "word": split.flatten()})
-    tokens = tokens.filter(pc.invert(pc.is_in(tokens["word"], pa.array(["", "|"]))))
+    tokens = tokens.filter(pc.and_not(pc.not_equal(tokens["word"], ""), pc.starts_with(tokens["word"], "|")))
     counted = tokens.group_by(["article", "word"], use_threads=False).aggregate([([], "count_all")])
     return counted.rename_columns({"count_all": "count"})

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 from sparklda.errors import InputError
 from sparklda.text.detection import SAMPLE_TEXTS, likeliest_language
+from sparklda.text.detection.choosing import choose_among
 from sparklda.text.pasted import cell_prose
 from sparklda.text.rules import RULES_VERSION, rules_code
 from sparklda.text.segmenters import segmenter
 from sparklda.text.sentences import Splitter
-from sparklda.text.stop_lists import stop_list
+from sparklda.text.stop_lists import borrowed_words, stop_list
 from sparklda.text.words import SYLLABLE, is_word, tokenizer
 
 __all__ = ["RULES_VERSION", "Language", "language_code", "language_warning", "require_spaces"]
@@ -41,11 +42,15 @@ _splitter = lru_cache(maxsize=64)(Splitter)
 
 @dataclass(frozen=True)
 class Language:
-    """How text in one language is read, by one version of the rules."""
+    """How text in one language is read, by one version of the rules.
+
+    A corpus's main language also holds its `others`. `of_texts` tells which of them reads a text.
+    """
 
     code: str
     version: int
     stop_words: frozenset[str] = field(repr=False)
+    others: tuple["Language", ...] = ()
 
     @classmethod
     def of(cls, code: str, version: int = RULES_VERSION) -> "Language":
@@ -55,14 +60,50 @@ class Language:
     def restore(cls, stored: Mapping[str, Any]) -> "Language":
         if stored["version"] > RULES_VERSION:
             raise InputError("this text was read by a newer sparklda; upgrade sparklda to use it")
-        return cls(stored["code"], stored["version"], frozenset(stored["stop_words"]))
+        others = tuple(map(cls.restore, stored.get("others", ())))
+        return cls(stored["code"], stored["version"], frozenset(stored["stop_words"]), others)
 
     def stored(self) -> dict[str, Any]:
         """As JSON. It holds the stop list itself, so that upgrading a package cannot change a model."""
-        return {"code": self.code, "version": self.version, "stop_words": sorted(self.stop_words)}
+        own = {"code": self.code, "version": self.version, "stop_words": sorted(self.stop_words)}
+        return own | ({"others": [other.stored() for other in self.others]} if self.others else {})
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Language, (self.code, self.version, self.stop_words)  # Without what is cached.
+        return Language, (self.code, self.version, self.stop_words, self.others)  # Without what is cached.
+
+    def with_others(self, codes: Iterable[str]) -> "Language":
+        """Those that it has already keep their stop lists."""
+        had = {other.code: other for other in self.others}
+        others = (had.get(code) or Language.of(code, self.version) for code in sorted({*codes} - {self.code}))
+        return replace(self, others=tuple(others))
+
+    @cached_property
+    def by_code(self) -> dict[str, "Language"]:
+        """Each language of the corpus by itself, the main one first."""
+        return {each.code: each for each in (replace(self, others=()), *self.others)}
+
+    def of_texts(self, texts: Sequence[str]) -> list["Language"]:
+        """The language of each cleaned text."""
+        if not self.others:
+            return [self] * len(texts)
+        telling = {code: each.telling_words for code, each in self.by_code.items()}
+        return [self.by_code[code] for code in choose_among(texts, telling, self.version)]
+
+    @property
+    def tag(self) -> str:
+        """The token that opens the words of a text, if this is not its corpus's main language."""
+        return f"|{self.code}"
+
+    def of_words(self, words: str) -> "Language":
+        """The language that gave a text these words."""
+        return next((other for other in self.others if words.startswith(f"{other.tag} ")), self)
+
+    @cached_property
+    def telling_words(self) -> frozenset[str]:
+        """The function words that are a sign of it. Some lists have every letter."""
+        return frozenset(word for word in self.stop_words if word[1:]) - borrowed_words(
+            self.code, self.version
+        )
 
     def prose(self, cell: str) -> str:
         """The text of a table's cell as a paragraph a line; the same object if there is nothing to clean."""
@@ -85,6 +126,8 @@ class Language:
         return tokenizer(self.code, self.version).tokens(text)
 
     def is_word(self, token: str) -> bool:
+        if "-" in token and all(part in self.stop_words or _is_letter(part) for part in token.split("-")):
+            return False  # As in "est-ce".
         return is_word(token) or (self.is_segmented and _SYLLABLE.fullmatch(token) is not None)
 
     @cached_property
@@ -100,6 +143,10 @@ class Language:
     @cached_property
     def _splitter(self) -> Splitter:
         return _splitter(self.code, self.version, self.stop_words)
+
+
+def _is_letter(token: str) -> bool:
+    return len(token) == 1 and token.isalpha()
 
 
 def language_code(label: str) -> str | None:

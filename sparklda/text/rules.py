@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 # Raise it when a text would get other sentences or words. What is stored keeps the version that made it.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 _DATA = files("sparklda.text") / "data"
 _SERVES = {"no": "nb nn", "id": "ms", "hr": "bs sh", "ar": "arz", "zh": "yue wuu gan lzh"}
@@ -18,10 +18,18 @@ def read_rules(topic: str, language: str, version: int) -> list[dict[str, Any]]:
     """The tables on a topic, such as "sentences". Where they disagree, the later one wins."""
     code = _file_name(language)
     shared, own = _read(f"v1/{topic}.toml"), _read(f"v1/{code}/{topic}.toml")
-    if version == 1:
-        return [shared, own]
-    added = _read(f"v2/{rules_code(code)}.toml")
-    return [shared, _read("v2/all.toml").get(topic, {}), own, added.get(topic, {})]
+    later = range(2, version + 1)
+    for_all, for_it = (
+        [_read(f"v{each}/{name}.toml").get(topic, {}) for each in later] for name in ("all", rules_code(code))
+    )
+    return [shared, *for_all, own, *for_it]
+
+
+def languages_with_rules() -> list[str]:
+    names = {
+        file.name for version in range(2, RULES_VERSION + 1) for file in (_DATA / f"v{version}").iterdir()
+    }
+    return sorted(name.removesuffix(".toml") for name in names - {"all.toml"})
 
 
 def rules_code(language: str) -> str:
@@ -31,6 +39,10 @@ def rules_code(language: str) -> str:
 
 def listed_words(tables: list[dict[str, Any]], key: str) -> list[str]:
     return [word for table in tables for word in table.get(key, "").split()]
+
+
+def latest(tables: list[dict[str, Any]], key: str) -> Any:
+    return next((table[key] for table in reversed(tables) if key in table), None)
 
 
 def merged(tables: list[dict[str, Any]], key: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from sparklda.text.rules import listed_words, read_rules
+from sparklda.text.rules import latest, listed_words, read_rules
 
 _FIRST_STOPS = "!?…।؟։።"
 _STOPS = _FIRST_STOPS + "۔॥។။"
@@ -51,7 +51,7 @@ class Splitter:
         # A function word has a capital only where it opens a sentence.
         self._capitalised_starters = self._starters or stop_words
         self._has_dotted_ordinals = language in listed_words(rules, "languages_with_dotted_ordinals")
-        self._ends_at_spaces = rules[-1].get("ends_at_spaces", False)
+        self._ends_at_spaces = latest(rules, "ends_at_spaces")
         self._stops, self._wide_stops = (_FIRST_STOPS, "") if version == 1 else (_STOPS, _WIDE_STOPS)
         pattern = _CANDIDATE.format(
             not_listed=_not_after(self._listed),

@@ -3,18 +3,23 @@
 Each distinct spelling in a batch is judged once; tokens are only ever handled as integer arrays.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda.text.languages import Language
-from sparklda.text.word_forms import lemmatizer, stemmer
+from sparklda.text.word_forms import has_word_form, lemmatizer, stemmer
 from sparklda.text.words import MAX_WORD_LENGTH, SYLLABLE
 
 PHRASE_JOINER = "_"
+
+# A sentence with so many more function words of another of the corpus's languages is in that one.
+_QUOTATION_LEAD = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +55,16 @@ class TermRules:
     def stopped(self) -> frozenset[str]:
         return (self.language.stop_words - self.kept) | self.own_stop_words
 
+    @cached_property
+    def by_language(self) -> list["TermRules"]:
+        """For each of the corpus's languages. One that lacks the word form keeps plain words."""
+        return [self] + [
+            replace(self, language=other)
+            if has_word_form(self.word_form, other.code, other.version)
+            else replace(self, language=other, word_form="plain")
+            for other in self.language.others
+        ]
+
     def term(self, spelling: str) -> str:
         if self.word_form == "plain":
             return spelling
@@ -79,12 +94,33 @@ class TermBatch:
 
     Sentence s holds tokens sentence_offsets[s] to [s + 1].
     Article a holds sentences article_offsets[a] to [a + 1].
+    In a corpus of several languages a spelling is listed for each that uses it, and `languages` has which.
     """
 
     spellings: pa.Array
     tokens: np.ndarray
     sentence_offsets: np.ndarray
     article_offsets: np.ndarray
+    languages: np.ndarray | None = None
+
+    def terms(self, rules: TermRules) -> pa.Array:
+        """By spelling."""
+        if rules.word_form == "plain":
+            return self.spellings
+        return self._by_language(rules, TermRules.terms)
+
+    def is_content(self, rules: TermRules) -> np.ndarray:
+        """By spelling, whether it is a word and no stop word."""
+        return np.asarray(self._by_language(rules, lambda own, spellings: content_words(spellings, own)))
+
+    def _by_language(self, rules: TermRules, judge: Callable[[TermRules, pa.Array], Any]) -> Any:
+        if self.languages is None:
+            return judge(rules, self.spellings)
+        judged = [
+            pa.array(judge(own, self.spellings.filter(self.languages == number)))
+            for number, own in enumerate(rules.by_language)
+        ]
+        return pa.concat_arrays(judged).take(np.argsort(np.argsort(self.languages, kind="stable")))
 
     def keep(self, is_kept: np.ndarray) -> "TermBatch":
         kept = np.flatnonzero(is_kept)
@@ -118,9 +154,37 @@ def read_tokens(words: pa.Array, keys: pa.Array, rules: TermRules) -> TermBatch:
     batch = TermBatch(
         encoded.dictionary, encoded.indices.to_numpy(), split.offsets.to_numpy(), lines.offsets.to_numpy()
     )
+    openers = batch.tokens[batch.sentence_offsets[batch.article_offsets[:-1]]]
     if rules.repeated_keys:
         batch = _without_repeated(batch, keys, rules)
-    return _with_expressions(batch, rules) if rules.expressions else batch
+    if rules.expressions:
+        batch = _with_expressions(batch, rules)
+    return _with_languages(batch, openers, rules.language) if rules.language.others else batch
+
+
+def _with_languages(batch: TermBatch, openers: np.ndarray, language: Language) -> TermBatch:
+    """A token is in its article's language, whose tag is the opener, or in that of a quoted sentence.
+
+    There, the article's own function words stay what they are.
+    """
+    languages, size = list(language.by_code.values()), len(batch.spellings)
+    tagged = pc.index_in(batch.spellings, pa.array([each.tag for each in languages])).fill_null(0).to_numpy()
+    batch = batch.keep(tagged[batch.tokens] == 0)
+    own = np.repeat(tagged[openers], np.diff(batch.article_offsets))
+    sentence_of = np.repeat(np.arange(len(own)), np.diff(batch.sentence_offsets))
+
+    is_telling = np.array([_among(batch.spellings, each.telling_words) for each in languages])
+    uses = np.sort((sentence_of * size + batch.tokens)[np.logical_or.reduce(is_telling)[batch.tokens]])
+    sentences, spellings = np.divmod(uses[np.diff(uses, prepend=-1) > 0], max(size, 1))
+    found = np.array([np.bincount(sentences, each[spellings], len(own)) for each in is_telling])
+    is_quoted = found.max(axis=0) - found[own, np.arange(len(own))] >= _QUOTATION_LEAD
+    quoted = np.where(is_quoted, found.argmax(axis=0), own)[sentence_of]
+    spoken = np.where(is_telling[own[sentence_of], batch.tokens], own[sentence_of], quoted)
+
+    encoded = pa.array(spoken.astype(np.int64) * size + batch.tokens).dictionary_encode()
+    numbers, spellings = np.divmod(encoded.dictionary.to_numpy(), max(size, 1))
+    tokens = encoded.indices.to_numpy()
+    return replace(batch, spellings=batch.spellings.take(spellings), tokens=tokens, languages=numbers)
 
 
 def _with_expressions(batch: TermBatch, rules: TermRules) -> TermBatch:
@@ -167,6 +231,8 @@ def content_words(spellings: pa.Array, rules: TermRules) -> np.ndarray:
     is_content = (
         is_long_enough & (lengths <= MAX_WORD_LENGTH) & has_letter & ~_among(spellings, rules.stopped)
     )
+    joined = np.flatnonzero(is_content & np.asarray(pc.match_substring(spellings, "-")))
+    is_content[joined] = list(map(rules.language.is_word, spellings.take(joined).to_pylist()))
     if rules.word_form != "plain":
         # A user's stop word stands for all its forms. A built-in one does not: "being" is not "beings".
         stopped_terms = frozenset(map(rules.term, rules.own_stop_words))
@@ -177,7 +243,7 @@ def content_words(spellings: pa.Array, rules: TermRules) -> np.ndarray:
 def read_terms(words: pa.Array, keys: pa.Array, rules: TermRules) -> TermBatch:
     """The articles' content words, with phrases joined."""
     batch = read_tokens(words, keys, rules)
-    is_content = content_words(batch.spellings, rules)
+    is_content = batch.is_content(rules)
     is_kept = is_content[batch.tokens]
     if rules.phrases:
         starts = batch.pair_starts(is_content)
@@ -189,7 +255,9 @@ def read_terms(words: pa.Array, keys: pa.Array, rules: TermRules) -> TermBatch:
         joined = batch.tokens.copy()
         joined[starts[is_first]] = len(batch.spellings) + np.cumsum(is_phrase)[pair_at[is_first]] - 1
         is_kept[starts[is_first] + 1] = False
-        batch = replace(
-            batch, spellings=pa.concat_arrays([batch.spellings, pairs.filter(is_phrase)]), tokens=joined
-        )
+        spellings, languages = pa.concat_arrays([batch.spellings, pairs.filter(is_phrase)]), batch.languages
+        if languages is not None:
+            languages = np.pad(languages, (0, is_phrase.sum()))
+            languages[joined[starts[is_first]]] = languages[batch.tokens[starts[is_first]]]
+        batch = replace(batch, spellings=spellings, tokens=joined, languages=languages)
     return batch.keep(is_kept)

@@ -28,6 +28,12 @@ def has_stemmer(language: str, version: int) -> bool:
     return True
 
 
+def has_word_form(word_form: str, language: str, version: int) -> bool:
+    if word_form == "lemma":
+        return _lemma_language(language) is not None
+    return word_form == "plain" or has_stemmer(language, version)
+
+
 @cache
 def stemmer(language: str, version: int) -> Callable[[str], str]:
     try:

@@ -11,10 +11,11 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import filterfalse
+from typing import Any
 
 from sparklda.text.addresses import without_addresses
 from sparklda.text.letters import Letters, composed
-from sparklda.text.rules import merged, read_rules
+from sparklda.text.rules import latest, merged, read_rules
 from sparklda.text.segmenters import segmenter
 
 # Longer runs are hashes, base64 and the like.
@@ -24,6 +25,8 @@ SYLLABLE = "[\u3400-\u9fff\uac00-\ud7a3]"
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#?\w{1,32};)")
+# Since version 3, AT&T keeps its T before a semicolon.
+_LONGER_ENTITY = re.compile(r"&(?:amp;){0,3}(#\w{1,32};|\w{2,32};)")
 _HTML_TAG = re.compile(
     r"</?(?:a|b|br|div|em|font|h\d|hr|i|img|li|ol|p|span|strong|table|td|tr|u|ul)\b[^<>\n]*>"
 )
@@ -37,13 +40,27 @@ _KEPT_SIGNS = {"＇": "'", "＂": '"', "＋": "+", "＃": "#"}
 
 # Punctuation that ends a clause stays as a token that is no word, so that no phrase reaches across it.
 _BREAK, _CLAUSE_MARKS = b"|", b",;:()[]|"
+# The commonest signs to keep are written as line ends that no sentence holds, so that the text stays ASCII.
+_STAND_INS, _JOINING_SIGNS = b"\x1d\x1e", b"-&"
 _SEPARATORS = bytes(
-    byte for byte in range(128) if not chr(byte).isalnum() and byte not in b"\n" + _CLAUSE_MARKS
+    byte for byte in range(128) if not chr(byte).isalnum() and byte not in b"\n" + _CLAUSE_MARKS + _STAND_INS
 )
 _ASCII_TABLE = bytes.maketrans(
-    _SEPARATORS + _CLAUSE_MARKS,
-    b" " * len(_SEPARATORS) + _BREAK * len(_CLAUSE_MARKS),
+    _SEPARATORS + _CLAUSE_MARKS + _STAND_INS,
+    b" " * len(_SEPARATORS) + _BREAK * len(_CLAUSE_MARKS) + _JOINING_SIGNS,
 )
+
+
+class _Rewrites:
+    def __init__(self, rules: list[dict[str, Any]], key: str) -> None:
+        listed = [rewrite for table in rules for rewrite in table.get(key, [])]
+        self._rewrites = [(re.compile(old), new, "".join(needed)) for old, new, *needed in listed]
+
+    def apply(self, lines: str) -> str:
+        for pattern, replacement, needed in self._rewrites:
+            if needed in lines:
+                lines = pattern.sub(replacement, lines)
+        return lines
 
 
 class Tokenizer:
@@ -54,12 +71,9 @@ class Tokenizer:
         self._language, self._version = language, version
         self._capitals = {"İ": "i"} | merged(rules, "capitals")
         self._letters = Letters(version, merged(rules, "letters"))
-        self._rewrites = [
-            (re.compile(old), new, "".join(needed))
-            for each in rules
-            for old, new, *needed in each.get("rewrites", [])
-        ]
-        self.segmenter_name: str | None = rules[-1].get("segmenter")
+        self._entity = _ENTITY if version < 3 else _LONGER_ENTITY
+        self._markup, self._rewrites = _Rewrites(rules, "markup"), _Rewrites(rules, "rewrites")
+        self.segmenter_name: str | None = latest(rules, "segmenter")
 
     def lines(self, sentences: Sequence[str]) -> list[str]:
         """A line of tokens for each sentence. Sentences hold no line break."""
@@ -79,10 +93,7 @@ class Tokenizer:
             lines = segmenter(self.segmenter_name, self._language)(lines)
         if "<" in lines:
             lines = _HTML_TAG.sub(" ", lines)
-        lines = without_addresses(lines, self._version)
-        for pattern, replacement, needed in self._rewrites:
-            if needed in lines:
-                lines = pattern.sub(replacement, lines)
+        lines = self._rewrites.apply(without_addresses(self._markup.apply(lines), self._version))
         if "'" in lines:
             lines = _CLITIC.sub("", _without_negations(lines))
         lines = lines.encode().translate(_ASCII_TABLE).replace(_BREAK, b" | ").decode()
@@ -94,7 +105,7 @@ class Tokenizer:
         if "\x1b" in lines:
             lines = _COLOUR_CODE.sub("", lines)
         if "&" in lines:
-            lines = _ENTITY.sub(_unescape, lines)
+            lines = self._entity.sub(_unescape, lines)
         for capital, small in self._capitals.items():
             lines = lines.replace(capital, small)
         lines = lines.lower()

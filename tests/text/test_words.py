@@ -5,16 +5,18 @@ import pyarrow as pa
 import pytest
 
 from sparklda.errors import ConfigError
-from sparklda.text.languages import Language
+from sparklda.text.languages import RULES_VERSION, Language
 from sparklda.text.terms import TermRules, read_terms
 from sparklda.text.words import is_word, sentence_keys
+
+SLACK = "Deploy :white_check_mark: <#C024BE7LR|general> <https://example.org/a|release notes>"
 
 
 def keys_of(words):
     return np.frombuffer(sentence_keys(words), "<i8").tolist()
 
 
-def terms(text, language="en", version=2, **settings):
+def terms(text, language="en", version=RULES_VERSION, **settings):
     rules = TermRules(language=Language.of(language, version), **settings)
     words = rules.language.article_words(text, rules.language.sentence_spans(text))
     batch = read_terms(pa.array([words]), pa.array([keys_of(words)]), rules)
@@ -70,6 +72,19 @@ def test_spellings_that_readers_cannot_tell_apart_are_one_word(text):
         ("ja", "猫が学校の本を読んだ。The End", "猫 学校 本 読む end"),
         ("th", "แมวนอนบนโต๊ะ", "แมว นอน โต๊ะ"),
         ("en", "a" * 61 + " fits", "fits"),
+        ("en", SLACK, "deploy general release notes"),
+        ("en", "<!here> <@U024BE7LH|ann> <:blob:1234> <#5678> :wave::skin-tone-2: lunch:thumbs_up:", "lunch"),
+        ("en", "std::vector::size at 10:30:45, key:value:pair", "std vector size key value pair"),
+        ("en", "im sure it doesnt load and i cant pay", "sure load pay"),
+        ("en", "It wasn′t, didn`t, isn‘t, doesn\ufffdt and won t load", "load"),
+        ("en", "3️⃣Stir 👨‍👩‍👧Family ℹ️Note 🏳️‍flag bake#️⃣", "stir family note flag bake"),
+        ("hi", "क्\u200dषमा", "क्\u200dषमा"),
+        ("en", "R&D, AT&T; Q&amp;A and salt&pepper", "r&d at&t q&a salt pepper"),
+        ("en", "Wi-Fi, e-mail, H-1B, COVID‑19, USB-C, sci-fi", "wi-fi e-mail h-1b covid-19 usb-c sci-fi"),
+        ("en", "long-term, end-to-end, rent-a-car, A-Z, 1990-95", "long term end end rent car"),
+        ("fr", "Est-ce un e-mail ? Y a-t-il un four ?", "e-mail four"),
+        ("de", "Die E-Mail der EU-Kommission", "e-mail eu kommission"),
+        ("en", "Call codice_12 with formula_3, a formula", "call formula"),
     ],
 )
 def test_what_counts_as_a_word(language, text, expected):
@@ -189,7 +204,12 @@ def test_the_first_rules_keep_their_words(language, text, settings, expected):
     assert terms(text, language, version=1, **settings) == expected.split()
 
 
-@pytest.mark.parametrize("version", [1, 2])
+def test_the_second_rules_keep_their_words():
+    expected = "deploy white check mark c024be7lr general notes im wasn wi fi 1b codice"
+    assert terms(f"{SLACK} im wasn′t R&D Wi-Fi H-1B codice_12", version=2) == expected.split()
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_sentences_get_the_same_words_together_as_alone(version):
     random, language = np.random.default_rng(version), Language.of("en", version)
     pieces = [
@@ -208,6 +228,7 @@ def test_sentences_get_the_same_words_together_as_alone(version):
         "&amp;",
         "'ll",
         "\0",
+        *("-", ":", "&", "7", "\u200d", "\u20e3"),
         "\u0301",
     ]
     sentences = ["".join(random.choice(pieces, 8)) for _ in range(500)]

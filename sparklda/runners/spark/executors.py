@@ -15,7 +15,9 @@ from sparklda.runners.spark.connect import is_connect
 from sparklda.runners.spark.shape import count_cores
 
 # What tasks import. A test holds these lists to the source.
-ALWAYS = "markdown_it numba numpy pandas py3langid pyarrow scipy selectolax simplemma sparklda xxhash"
+ALWAYS = (
+    "markdown_it numba numpy pandas py3langid pyarrow rapidfuzz scipy selectolax simplemma sparklda xxhash"
+)
 # The driver tries a reader, a stemmer, a segmenter or an embedder before any task does.
 ONCE_THE_DRIVER_HAS_USED = (
     "Stemmer icu4py kiwipiepy nltk onnxruntime openpyxl rjieba stopwordsiso sudachipy tokenizers"

@@ -12,7 +12,7 @@ from sparklda.files.folder import Folder
 from sparklda.rows import Columns, Rows
 from sparklda.schemas import TEST, TRAIN
 from sparklda.store.manifest import Manifest
-from sparklda.store.split import sentences_with_split
+from sparklda.store.split import CORPUS_WITH_COPIES, sentences_with_split
 from sparklda.store.text_rules import workspace_rules
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.encoding import encode_words
@@ -26,7 +26,7 @@ _COUNTS: dict[str, Count] = {
     "unknown_tokens": lambda batch: batch["unknown_tokens"],
     "too_common": lambda batch: batch["too_common"],
 }
-_ENCODED = schemas.extended(schemas.CORPUS, too_common=pa.int32())
+_ENCODED = schemas.extended(CORPUS_WITH_COPIES, too_common=pa.int32())
 
 
 def ensure_corpus(workspace: Workspace, vocabulary: Manifest) -> Manifest:
@@ -43,7 +43,7 @@ def ensure_corpus(workspace: Workspace, vocabulary: Manifest) -> Manifest:
             for split in (TRAIN, TEST)
             for name, count in _COUNTS.items()
         }
-        sums = corpus.with_counts(**counts).write(staged, schemas.CORPUS)
+        sums = corpus.with_counts(**counts, copies=_is_left_out).write(staged, CORPUS_WITH_COPIES)
         return sums | {"language": rules.language.code, "words": len(terms)}
 
     return workspace.ensure(Stage("corpus", "encoding the corpus", 1, {}, [vocabulary]), build)
@@ -53,12 +53,17 @@ def encode_corpus(sentences: Rows, rules: TermRules, terms: pa.Array, too_common
     """`terms` is the vocabulary, by word id."""
 
     def encode(batch: pa.RecordBatch) -> Columns:
-        return {"id": batch["id"], "split": batch["split"]} | encode_words(
-            batch["words"], batch["keys"], rules, terms, too_common
-        )
+        about = {"id": batch["id"], "split": batch["split"], "is_copy": pc.equal(batch["stands_for"], 0)}
+        return about | encode_words(batch["words"], batch["keys"], rules, terms, too_common)
 
     return sentences.map(encode, _ENCODED, in_python=rules.word_form != "plain")
 
 
 def _within(split: str, count: Count) -> Count:
-    return lambda batch: np.where(pc.equal(batch["split"], split), count(batch), 0)
+    return lambda batch: np.where(
+        pc.and_not(pc.equal(batch["split"], split), _is_left_out(batch)), count(batch), 0
+    )
+
+
+def _is_left_out(batch: pa.RecordBatch) -> pa.Array:
+    return pc.and_(pc.equal(batch["split"], TRAIN), batch["is_copy"])

@@ -14,7 +14,7 @@ from sparklda.store.manifest import Manifest
 from sparklda.store.split import training_sentences
 from sparklda.store.text_rules import language_of, word_settings, workspace_rules
 from sparklda.store.workspace import Stage, Workspace
-from sparklda.text.terms import PHRASE_JOINER, TermRules, content_words, read_tokens
+from sparklda.text.terms import PHRASE_JOINER, TermRules, read_tokens
 
 MOST_PHRASES = 50_000
 
@@ -47,7 +47,7 @@ def count_words_and_pairs(training: Rows, rules: TermRules) -> Rows:
 
 def _count_batch(rules: TermRules, batch: pa.RecordBatch) -> Columns:
     read = read_tokens(batch["words"], batch["keys"], rules)
-    pairs, pair_at = read.pairs(read.pair_starts(content_words(read.spellings, rules)))
+    pairs, pair_at = read.pairs(read.pair_starts(read.is_content(rules)))
     words = np.bincount(read.tokens, minlength=len(read.spellings))
     counts = [words, np.bincount(pair_at), np.array([len(read.tokens)])]
     spellings = pa.concat_arrays([read.spellings, pairs, pa.array([_ALL_TOKENS])])

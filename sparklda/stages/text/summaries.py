@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import pyarrow as pa
@@ -28,8 +29,9 @@ def ensure_summaries(
     stage = Stage(name, f"summarizing ({config.summarizer})", 1, recorded(config), [sentences])
 
     def build(staged: Folder) -> dict[str, Any]:
-        needed = ["id", "prose", "spans", *(["words"] if needs_words(config) else [])]
-        summarize = partial(summarize_articles, language=language_of(workspace), config=config)
+        language = language_of(workspace)
+        needed = ["id", "prose", "spans", *(["words"] if needs_words(config) or language.others else [])]
+        summarize = partial(summarize_articles, language=language, config=config)
         with workspace.runner.clock() as clock:
             rows = workspace.read("sentences", schemas.SENTENCES, needed)
             summaries = by_article(rows, summarize, stage, workspace, earlier)
@@ -56,11 +58,13 @@ def _summarize_batch(language: Language, config: SummaryConfig, batch: pa.Record
     spans = batch["spans"].flatten().flatten().to_numpy().reshape(-1, 2)
     offsets = offsets_of(batch["spans"].value_lengths().to_numpy()).tolist()
     ids, texts = batch["id"].to_pylist(), batch["prose"].to_pylist()
-    words = batch["words"].to_pylist() if needs_words(config) else [""] * len(batch)
+    words = batch["words"].to_pylist() if "words" in batch.schema.names else [""] * len(batch)
     sentences, positions = [], []
-    for id_, text, its_words, first, last in zip(ids, texts, words, offsets[:-1], offsets[1:], strict=True):
+    articles = zip(ids, texts, words, map(language.of_words, words), pairwise(offsets), strict=True)
+    for id_, text, its_words, own, (first, last) in articles:
+        its_words = its_words.removeprefix(own.tag)
         chosen = summarize(
-            Article(id=id_, language=language, text=text, n_sentences=last - first, words=its_words), config
+            Article(id=id_, language=own, text=text, n_sentences=last - first, words=its_words), config
         )
         sentences.append([text[start:end] for start, end in spans[first + chosen].tolist()])
         positions.append(chosen.tolist())

@@ -12,13 +12,14 @@ from sparklda.lda.documents import Documents
 from sparklda.lda.metrics.summary_quality import summary_divergences
 from sparklda.rows import Rows
 from sparklda.store.manifest import Manifest
+from sparklda.store.split import training_corpus
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.training.sketch_input import with_summaries
 
 
 def ensure_summary_scores(workspace: Workspace, corpus: Manifest, summaries: Manifest) -> Manifest:
     def build(staged: Folder) -> dict[str, Any]:
-        training = workspace.read("corpus", schemas.CORPUS).where("split", schemas.TRAIN)
+        training = training_corpus(workspace)
         chosen = workspace.read(summaries.name, schemas.SUMMARIES, ["id", "positions"])
         scores = summary_scores(with_summaries(training, chosen))
         staged.write_small(pa.Table.from_pylist([scores], schemas.SUMMARY_SCORES), schemas.SUMMARY_SCORES)

@@ -22,8 +22,11 @@ from sparklda.text.terms import TermRules, read_terms
 
 _TINY_CORPUS, _SMALL_CORPUS = 20, 500
 _MOST_TOO_COMMON = 5000
-_COUNTS = schemas.only(schemas.VOCABULARY, "term", "word", "count", "documents")
-_SUMS: dict[str, Merge] = {"count": "sum", "documents": "sum"}
+# `with_copies` also counts the copies of each article, so that a template keeps its words and gets a topic.
+_COUNTS = schemas.extended(
+    schemas.only(schemas.VOCABULARY, "term", "word", "count", "documents"), with_copies=pa.int64()
+)
+_SUMS: dict[str, Merge] = {"count": "sum", "documents": "sum", "with_copies": "sum"}
 
 
 def ensure_vocabulary(
@@ -74,18 +77,20 @@ def count_terms(training: Rows, rules: TermRules) -> Rows:
     is_plain = rules.word_form == "plain"
     by_batch = training.map(partial(_count_batch, rules), _COUNTS, in_python=not is_plain)
     if not rules.shows_spellings:
-        return by_batch.aggregate(["term"], _SUMS).select("term", "count", "documents", word="term")
+        return by_batch.aggregate(["term"], _SUMS).select("term", *_SUMS, word="term")
     return by_batch.aggregate(["term", "word"], _SUMS).map_groups("term", _by_commonest_spelling, _COUNTS)
 
 
 def _count_batch(rules: TermRules, batch: pa.RecordBatch) -> Columns:
     read = read_terms(batch["words"], batch["keys"], rules)
-    terms = rules.terms(read.spellings)
+    terms = read.terms(rules)
     # A term's articles are booked to its first spelling, so that summing by term counts each once.
     first_spelling = pc.index_in(terms, terms).to_numpy()
     owners = np.repeat(np.arange(len(batch)), np.diff(read.sentence_offsets[read.article_offsets]))
     uses = np.sort(owners * len(terms) + first_spelling[read.tokens])
-    documents = np.bincount(uses[np.diff(uses, prepend=-1) > 0] % max(len(terms), 1), minlength=len(terms))
+    users, used_terms = np.divmod(uses[np.diff(uses, prepend=-1) > 0], max(len(terms), 1))
+    documents = np.bincount(used_terms, minlength=len(terms))
+    with_copies = np.bincount(used_terms, batch["stands_for"].to_numpy()[users], len(terms)).astype(np.int64)
     counts = np.bincount(read.tokens, minlength=len(terms))
     used = np.flatnonzero(counts + documents)
     return {
@@ -93,13 +98,14 @@ def _count_batch(rules: TermRules, batch: pa.RecordBatch) -> Columns:
         "word": read.spellings.take(used),
         "count": counts[used],
         "documents": documents[used],
+        "with_copies": with_copies[used],
     }
 
 
 def _by_commonest_spelling(spellings: pa.RecordBatch) -> Columns:
     ordered = pa.table(spellings).sort_by([("count", "descending"), ("word", "ascending")])
     terms = ordered.group_by("term", use_threads=False).aggregate([("word", "first"), *_SUMS.items()])
-    return terms.rename_columns({"word_first": "word", "count_sum": "count", "documents_sum": "documents"})
+    return terms.rename_columns({"word_first": "word"} | {f"{name}_sum": name for name in _SUMS})
 
 
 def choose_vocabulary(
@@ -107,9 +113,9 @@ def choose_vocabulary(
 ) -> tuple[pa.Table, list[str]]:
     """At most max_words rows, most frequent first, ties by word; and the commonest terms past max_df."""
     most = round((limits.max_df or 1) * n_training, 6)
-    kept = pa.array([rules.term(word) for word in rules.kept], pa.string())
+    kept = pa.array([own.term(word) for own in rules.by_language for word in own.kept], pa.string())
     frequent = terms.filter(
-        lambda batch: pc.or_(batch["documents"].to_numpy() >= limits.min_df, pc.is_in(batch["term"], kept))
+        lambda batch: pc.or_(batch["with_copies"].to_numpy() >= limits.min_df, pc.is_in(batch["term"], kept))
     )
     room = _MOST_TOO_COMMON
     while True:

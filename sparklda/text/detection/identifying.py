@@ -15,11 +15,11 @@ from sparklda.text.words import tokenizer
 SAMPLE_TEXTS = 400
 
 # So much of a text is looked at. HTML may open with pages of styles.
-_OPENING_CHARACTERS, MARKUP_CHARACTERS = 600, 20_000
+OPENING_CHARACTERS, MARKUP_CHARACTERS = 600, 20_000
 # English function words that are common words in other languages too.
 _SHARED_WORDS = """
-    a all also am an are as at be by can do etc for had has he her i if in is may me most my no of off on once
-    one out over per same so such ten till to under up us via vs was we will
+    a all also am an are as at be by can do dont etc for had has he her i if im in is may me most my no of off
+    on once one out over per same so such ten till to under up us via vs was we will
 """
 _NOT_ONLY_ENGLISH = frozenset(_SHARED_WORDS.split())
 _SURELY_ENGLISH_SHARE, _LIKELY_ENGLISH_SHARE = 0.12, 0.25
@@ -32,7 +32,7 @@ _LEAST_CONFIDENCE = 0.9
 _LEAST_FUNCTION_SHARE = 0.1
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
 # The model tells these from their larger neighbours, whose rules serve them.
-_READ_AS = {
+READ_AS = {
     "wuu": "zh",
     "yue": "zh",
     "ary": "ar",
@@ -46,8 +46,8 @@ _READ_AS = {
 
 def count_languages(texts: Sequence[str]) -> Counter[str]:
     """How many of the texts are in each language. Those that are too short or odd to tell are left out."""
-    openings = list(map(_opening, texts))
-    words = _words(openings)
+    openings = list(map(opening_of, texts))
+    words = opening_words(openings)
     is_english = list(map(_is_english, words))
     n_doubtful = sum(
         not english and _is_telling(opening, each)
@@ -59,7 +59,7 @@ def count_languages(texts: Sequence[str]) -> Counter[str]:
     found = Counter(filter(None, map(_language, openings, words)))
     # Short texts tell little one by one, and much together.
     if found.total() < len(texts) / 2 and not _is_english(pooled):
-        together = _identify("\n".join(openings)[:MARKUP_CHARACTERS])
+        together = identify("\n".join(openings)[:MARKUP_CHARACTERS])
         if together:
             found[together] += len(texts) - found.total()
         elif found.total() < _LEAST_TOLD_SHARE * len(texts):
@@ -75,23 +75,23 @@ def likeliest_language(texts: Sequence[str]) -> str | None:
 
 def languages_of(texts: Sequence[str], likely: Collection[str] = ()) -> list[str | None]:
     """Each text's language. One that is too short or odd to tell gets the nearest `likely` one, or None."""
-    openings = list(map(_opening, texts))
+    openings = list(map(opening_of, texts))
     return [
         _language(opening, words) or (_nearest(opening, likely) if words and likely else None)
-        for opening, words in zip(openings, _words(openings), strict=True)
+        for opening, words in zip(openings, opening_words(openings), strict=True)
     ]
 
 
 def _nearest(text: str, codes: Collection[str]) -> str | None:
-    return next((code for code, _ in _model().rank(text) if code in codes), None)
+    return next((code for code, _ in language_model().rank(text) if code in codes), None)
 
 
-def _opening(text: str) -> str:
-    prose = without_markup(text[:MARKUP_CHARACTERS]) if "<" in text[:_OPENING_CHARACTERS] else text
-    return " ".join(prose[:_OPENING_CHARACTERS].split())
+def opening_of(text: str) -> str:
+    prose = without_markup(text[:MARKUP_CHARACTERS]) if "<" in text[:OPENING_CHARACTERS] else text
+    return " ".join(prose[:OPENING_CHARACTERS].split())
 
 
-def _words(openings: list[str]) -> list[list[str]]:
+def opening_words(openings: Sequence[str]) -> list[list[str]]:
     lines = tokenizer("en", RULES_VERSION).lines(openings)
     return [list(filter(str.isalpha, line.split())) for line in lines]
 
@@ -106,7 +106,7 @@ def _is_english(words: list[str]) -> bool:
 
 def _is_telling(opening: str, words: list[str]) -> bool:
     """Whether a text is long enough to have function words, and shows no sign of being English."""
-    if _is_in_other_script(opening):
+    if is_in_other_script(opening):
         return True
     english = stop_list("en", RULES_VERSION)
     n_sure = sum(word in english and word not in _NOT_ONLY_ENGLISH for word in words)
@@ -114,23 +114,21 @@ def _is_telling(opening: str, words: list[str]) -> bool:
     return len(words) >= _FEWEST_WORDS and n_sure <= len(words) // 30 and n_any < len(words) / 5
 
 
-def _is_in_other_script(text: str) -> bool:
+def is_in_other_script(text: str) -> bool:
     return not text.isascii() and len(_OTHER_SCRIPT.findall(text)) > sum(map(str.isalpha, text)) / 3
 
 
 def _language(opening: str, words: list[str]) -> str | None:
-    return "en" if _is_english(words) and not _is_in_other_script(opening) else _identify(opening)
+    return "en" if _is_english(words) and not is_in_other_script(opening) else identify(opening)
 
 
-def _identify(text: str) -> str | None:
+def identify(text: str) -> str | None:
     """The model names a language for any string, even a list of names, so function words must agree."""
-    code, confidence = _model().classify(text)
-    code = _READ_AS.get(code, code)
+    code, confidence = language_model().classify(text)
+    code = READ_AS.get(code, code)
     if code == "zxx":
         return None
-    if code == "en" or (
-        _is_in_other_script(text) and (confidence >= _LEAST_CONFIDENCE or _is_unspaced(code))
-    ):
+    if code == "en" or (is_in_other_script(text) and (confidence >= _LEAST_CONFIDENCE or _is_unspaced(code))):
         return str(code)
     words = list(filter(str.isalpha, tokenizer(code, RULES_VERSION).tokens(text, segment=False)))
     if function_words := stop_list(code, RULES_VERSION):
@@ -148,7 +146,7 @@ def _is_unspaced(code: str) -> bool:
 
 
 @cache
-def _model() -> Any:
+def language_model() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -1,0 +1,1 @@
+"""Texts that say nothing of their own: near copies of another, and placeholders."""
