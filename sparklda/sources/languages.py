@@ -12,7 +12,8 @@ from sparklda.config import InputConfig
 from sparklda.errors import InputError
 from sparklda.rows import Columns, Rows, columns_of
 from sparklda.sources.records import POSITION, REASON, Reason, Records
-from sparklda.text.detection import MARKUP_CHARACTERS, SAMPLE_TEXTS, count_languages, languages_of
+from sparklda.text.detection import SAMPLE_TEXTS, count_languages, languages_of
+from sparklda.text.detection.identifying import MARKUP_CHARACTERS
 from sparklda.text.languages import language_code
 from sparklda.text.rules import rules_code
 
