@@ -4,7 +4,6 @@ Texts that differ only in case, numbers and punctuation are copies, and count on
 LEAST_DOCUMENTS hashes for each thing that is asked about.
 """
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
@@ -23,8 +22,6 @@ LEAST_DOCUMENTS = 10
 # A document is one of a topic's if the topic has this share of it, or this many of its words.
 LEAST_SHARE, _LEAST_TOKENS = 0.1, 10
 _NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalpha())
-# "Inflation and prices" lists two things, and no document need have them side by side.
-_LISTED = re.compile(r"[,、&]| (?:and|et|y|e|und|en|och|og|и) | \(\d+\)$")
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _TOPICS = pa.schema({"id": pa.string(), "topics": pa.list_(pa.int64())})
 
@@ -57,24 +54,16 @@ def _few_users(uses: np.ndarray) -> np.ndarray:
 def sayable_texts(
     words: Rows, mixtures: Rows, texts: Sequence[Sequence[str]], language: Language
 ) -> list[list[str]]:
-    """Of each topic's words, phrases and names, those that enough of that topic's own documents have.
+    """Of each topic's words and phrases, those that enough of that topic's own documents have.
 
     Counted in the whole corpus, a common name and a common illness would pass, and the topic would join them.
     `words` has each article's `id` and `words`.
     """
-
-    def runs(text: str) -> list[tuple[str, ...]]:
-        parts = filter(str.strip, _LISTED.split(text.replace(PHRASE_JOINER, " ")))
-        return [tuple(language.tokens(part)) for part in parts]
-
-    needs = [{text: runs(text) for text in its} for its in texts]
-    asked = sorted({(topic, run) for topic, its in enumerate(needs) for all_ in its.values() for run in all_})
+    runs = [{text: tuple(language.tokens(text.replace(PHRASE_JOINER, " "))) for text in its} for its in texts]
+    asked = sorted({(topic, run) for topic, its in enumerate(runs) for run in its.values()})
     with_topics = words.join(mixtures.where("status", "ok").map(_main_topics, _TOPICS), "id", "inner")
     common = {asked[item] for item in common_items(with_topics, partial(_uses_of_runs, asked))}
-    return [
-        [text for text, all_ in its.items() if all_ and all((topic, run) in common for run in all_)]
-        for topic, its in enumerate(needs)
-    ]
+    return [[text for text, run in its.items() if (topic, run) in common] for topic, its in enumerate(runs)]
 
 
 def _main_topics(mixtures: pa.RecordBatch) -> Columns:

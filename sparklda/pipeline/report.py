@@ -27,7 +27,7 @@ from sparklda.store.workspace import Stage, Workspace, is_workspace
 
 PAGE = "reports/index.html"
 
-_PAGE_VERSION = 3
+_PAGE_VERSION = 4
 
 
 def update_reports(

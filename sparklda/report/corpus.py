@@ -58,7 +58,9 @@ def corpus_view(
         workspace, [model.name for model in models], n_corpora=n_corpora, private=private, group=group
     )
     if private:
-        models = _private_models(models, details.facts["sayable"])
+        models = _private_models(
+            models, details.facts["sayable"], workspace.require("articles").facts["language"]
+        )
     facts = {stage: manifest.facts for stage in _SHOWN_STAGES if (manifest := workspace.manifest(stage))}
     facts["details"] = details.facts
 
@@ -124,12 +126,14 @@ def _command(command: str) -> str:
     return without_folders(shlex.join(["sparklda", "train", "INPUT", "--out", "DIR", *flags]))
 
 
-def _private_models(models: Sequence[ModelView], sayable: Mapping[str, list[list[str]]]) -> list[ModelView]:
+def _private_models(
+    models: Sequence[ModelView], sayable: Mapping[str, list[list[str]]], language: str
+) -> list[ModelView]:
     """Without its documents at hand, nothing shows that enough of them have a model's words."""
 
     def private(model: ModelView) -> ModelView:
         texts = sayable.get(model.name, [[] for _ in model.topics])
-        return replace(model, topics=private_topics(model.topics, texts, model.named))
+        return replace(model, topics=private_topics(model, texts, language))
 
     return [private(model) for model in models if model is models[0] or model.name in sayable]
 
@@ -145,5 +149,6 @@ def _models(
             room -= by_name[name]["topics"]
             stored = StoredModel.read(workspace / "models" / name, shown_only=True)
             topics = stored.topics(STORED_TOP_WORDS)
-            shown.append(ModelView(name, f"{prefix}models/{name}", topics, sorted(stored.named)))
+            subjects = sorted({naming.subject for naming in stored.names.values() if naming.subject})
+            shown.append(ModelView(name, f"{prefix}models/{name}", topics, sorted(stored.named), subjects))
     return shown

@@ -5,6 +5,7 @@ from typing import Any
 
 from sparklda.analysis.naming.quality import crowding_words
 from sparklda.analysis.study.labels import Row, text_label
+from sparklda.analysis.subjects.themes import themes_of
 from sparklda.report.charts import paper_charts, trade_offs
 from sparklda.report.example import marked_sentences
 from sparklda.report.figures import SCORES
@@ -19,7 +20,8 @@ _LIBRARY = b'<script type="text/plain" id="plotly">%b</script>\n'
 # Listed, so that what is added to a topic reaches no private page unasked.
 _OF_A_TOPIC = (
     *("topic", "topic_uid", "name", "automatic_name", "is_new", "is_hidden", "share", "words", "phrases"),
-    *("npmi", "exclusivity", "support", "is_filler", "twin"),
+    *("npmi", "exclusivity", "support", "is_filler", "twin", "sentiment"),
+    *("subject", "summary", "description", "subject_description"),
 )
 
 
@@ -52,6 +54,7 @@ def _part(corpus: CorpusView, private: bool) -> Row:
             [figure.show(row | {"model": row["label"]}) for figure in SCORES] for row in corpus.metrics
         ],
         "summaries": [row | {"label": text_label(row)} for row in corpus.study.get("summary_quality", [])],
+        "subjects": sorted(themes_of(topics, "subject"), key=lambda subject: -subject.share),
         "crowding": crowding_words([topic.words[:10] for topic in topics]),
         "example": [] if private else marked_sentences(corpus.facts["articles"], summarizers),
     }
@@ -65,7 +68,7 @@ def _has_charts(part: Row) -> bool:
 def _data(corpus: CorpusView, renames: Renames) -> Row:
     def changed_at(model: ModelView, uid: str) -> Row:
         changes = renames.get(model.path, {}).get(uid, {})
-        return {field: changes.get(field, {}).get("times", []) for field in ("name", "is_hidden")}
+        return {field: changes.get(field, {}).get("times", []) for field in ("name", "is_hidden", "subject")}
 
     def plain(model: ModelView) -> dict[str, Any]:
         topics = [

@@ -1,4 +1,4 @@
-"""When the user last renamed or hid each topic, by which the page tells a pending edit from a past one."""
+"""When the user last renamed, hid or moved each topic. It tells a pending edit from a past one."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -22,6 +22,7 @@ def renames(corpora: Sequence[CorpusView], before: Mapping[str, Any] | None) -> 
         for topic in model.topics:
             was = (before or {}).get(model.path, {}).get(topic.topic_uid, {})
             values = {"name": topic.topic in model.named and topic.name, "is_hidden": topic.is_hidden}
+            values["subject"] = topic.subject in model.own_subjects and topic.subject
             for field, value in values.items():
                 entry = was.get(field, {"hash": fingerprint(False), "times": []})
                 if entry["hash"] != fingerprint(value):

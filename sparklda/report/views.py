@@ -10,12 +10,13 @@ from sparklda.store.models import Topic
 
 @dataclass(frozen=True)
 class ModelView:
-    """`path` is from the folder that holds reports/. The topics `named` have names of the user's."""
+    """`path` is from the folder that holds reports/. `named` and `own_subjects` were named by the user."""
 
     name: str
     path: str
     topics: Sequence[Topic]
     named: Sequence[int]
+    own_subjects: Sequence[str]
 
 
 @dataclass(frozen=True, kw_only=True)

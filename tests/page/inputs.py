@@ -1,6 +1,7 @@
 """A made-up table with a date, categories and awkward cells."""
 
 import csv
+import json
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -60,6 +61,17 @@ def stored(workspace, table):
 
 def mixtures(workspace, model="default"):
     return {row["id"]: np.array(row["mixture"]) for row in stored(workspace, f"models/{model}/mixtures")}
+
+
+def with_topics_changed(page, target, change):
+    """A copy of the page, for marks that no small corpus gives for certain."""
+    before, mark, rest = page.read_text("utf-8").partition('class="corpus">')
+    data, end, after = rest.partition("</script>")
+    corpus = json.loads(data)
+    for topic in corpus["models"][0]["topics"]:
+        topic |= change(topic["topic"])
+    target.write_text(before + mark + json.dumps(corpus).replace("<", "\\u003c") + end + after, "utf-8")
+    return target
 
 
 def percent(share):

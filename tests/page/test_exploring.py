@@ -1,15 +1,13 @@
 """An analyst's jobs on the page, with figures checked against the Parquet tables."""
 
 import json
-from itertools import pairwise
 from urllib.parse import parse_qs, urlencode
 
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import cophenet, linkage
-from scipy.spatial.distance import squareform
 from selenium.webdriver import Keys
 
+from sparklda.analysis.subjects.topic_tree import families, similarity
 from tests.page.inputs import mixtures, percent, stored, tickets
 
 
@@ -115,14 +113,13 @@ def test_a_document_leads_to_those_with_its_topics(browser, page, workspace):
 
 def test_the_tree_draws_each_join_further_left_the_less_alike_the_topics_are(browser, page, workspace):
     table = np.array([row["probabilities"] for row in stored(workspace, "models/default/topics")])
-    roots = np.sqrt(table) - np.sqrt(table).mean(axis=0)
-    joined_at = squareform(cophenet(linkage(roots / np.linalg.norm(roots, axis=1, keepdims=True), "ward")))
+    _, joined_at = families(similarity(table))
     browser.open(page).click(".switch a", 1)
     assert sorted(map(int, browser.texts(".tree .number"))) == list(range(20))
     topics = list(map(int, browser.texts(".tree:first-of-type .number")))
     paths = [each.get_attribute("d") for each in browser.shown(".tree:first-of-type path")]
     lefts = [float(path[1:].split(",")[0]) for path in paths[1:]]
-    heights = np.array([joined_at[pair] for pair in pairwise(topics)])
+    heights = np.array([joined_at[topic] for topic in topics[1:]])
     assert len(topics) > 2
     assert lefts == pytest.approx(6 + 80 * (heights.max() - heights) / np.ptp(heights), abs=1)
 

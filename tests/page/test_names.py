@@ -6,12 +6,10 @@ import shutil
 from urllib.parse import unquote
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from selenium.webdriver import Keys
 
-from tests.page.inputs import mixtures, tickets
+from tests.page.inputs import mixtures, tickets, with_topics_changed
 
 
 @pytest.fixture
@@ -30,7 +28,7 @@ def test_edits_on_the_page_reach_the_model_through_the_saved_file(cli, browser, 
     browser.open(page, "topic=7").click("#hide")
     browser.click(".back")
     edited = browser.texts(".topic")
-    assert len(edited) == len(browser.shown(".tile")) == 18
+    assert len(edited) == len(set(browser.texts(".tile b"))) == 18
     together = sum(row["share"] for row in before if row["topic"] in (2, 5))
     assert [row.split()[-1] for row in edited if name in row] == [f"{together:.1%}"]
     browser.click("[download]")
@@ -45,18 +43,13 @@ def test_edits_on_the_page_reach_the_model_through_the_saved_file(cli, browser, 
     assert (browser.open(page).texts(".topic"), browser.shown(".edits")) == (edited, [])
 
 
-def test_filler_twins_and_quality_are_shown(cli, browser, copy):
-    [part] = (copy / "models/default/descriptions").glob("*.parquet")
-    table = pq.read_table(part)
-    rows = [
-        row | {"is_filler": row["topic"] == 0, "twin": {1: 2}.get(row["topic"])} for row in table.to_pylist()
-    ]
-    pq.write_table(pa.Table.from_pylist(rows, table.schema), part)
-    cli("report", copy)
-    [topic] = [
-        row for row in json.loads(cli("topics", copy / "models/default", "--json")) if row["topic"] == 1
-    ]
-    browser.open(copy / "reports/index.html")
+def test_filler_twins_and_quality_are_shown(cli, browser, page, workspace, tmp_path):
+    topic = json.loads(cli("topics", workspace / "models/default", "--json"))[1]
+
+    def marks(number):
+        return {"is_filler": number == 0, "twin": {1: 2}.get(number)}
+
+    browser.open(with_topics_changed(page, tmp_path / "page.html", marks))
     assert {"general words", "much like 2"} <= set(browser.texts(".topic .badge"))
     assert [tile.get_attribute("hash") for tile in browser.shown('.tile[style*="--chroma: 0"]')] == [
         "#topic=0"

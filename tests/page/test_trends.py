@@ -50,7 +50,8 @@ def test_it_finds_the_date_and_the_categories_and_gives_their_means(browser, pag
         subject: percent(mean("subject", subject)) for subject in ("sea", "kitchen", "music")
     }
     browser.click('.groups a[href$="group=music"]')
-    assert all(title.startswith("Note on music") for title in browser.texts(".document .heading"))
+    titles = {row["title"] for row in rows if row["subject"] == "music"}
+    assert set(browser.texts(".document .heading")) < titles
     assert "mail.example" not in page.read_text("utf-8")
 
 

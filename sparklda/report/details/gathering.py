@@ -19,13 +19,15 @@ from sparklda.report.details.columns import choose_columns, plain_columns, prese
 from sparklda.report.details.documents import Sample, draw_sample, main_topics
 from sparklda.report.details.top_entries import per_mille
 from sparklda.report.details.words import word_details
+from sparklda.report.private import texts_to_count
 from sparklda.rows import Rows
-from sparklda.store.models import STORED_TOP_ARTICLES, STORED_TOP_WORDS, StoredModel
+from sparklda.store.models import STORED_TOP_ARTICLES, StoredModel
 from sparklda.store.text_rules import language_of
 from sparklda.store.workspace import Workspace
 
 # Among all the corpora and models of a page, which then stays under 15 MB.
 _TEXT_BYTES, _TITLE_BYTES, _COMMON_WORDS, _TOP_DOCUMENTS = 5_000_000, 6_000_000, 30_000, 4000
+_SUMMARY_DOCUMENTS = 2000
 # The chart library takes this much of the titles' room.
 _CHART_BYTES = 4_700_000
 
@@ -50,6 +52,10 @@ def gather(
     """The details, with the documents of the ids `linked`, and a few facts about them."""
     articles, n_articles = workspace.read("articles"), workspace.require("articles").facts["articles"]
     tops = _top_documents(sources, _TOP_DOCUMENTS // n_corpora)
+    summaries = (summary for source in sources for summary in (source.stored.summaries or {}).values())
+    # Each is traced to its document. Of many topics, only the first sentences are.
+    ranked = sorted((rank, each["id"]) for summary in summaries for rank, each in enumerate(summary))
+    linked = linked | {id_ for _, id_ in ranked[: _SUMMARY_DOCUMENTS // n_corpora]}
     top_ids = pa.array(
         sorted(linked | {each["id"] for top in tops for topic in top for each in topic}), pa.string()
     )
@@ -105,10 +111,9 @@ def _placed(documents: Sequence[dict[str, Any]], rows: dict[str, int]) -> list[t
 
 
 def _sayable(workspace: Workspace, source: Source) -> list[list[str]]:
-    topics = source.stored.topics(STORED_TOP_WORDS)
+    texts = texts_to_count(source.stored)
     if source.mixtures is None:
-        return [[] for _ in topics]
-    texts = [[topic.automatic_name, *topic.phrases, *topic.words] for topic in topics]
+        return [[] for _ in texts]
     words = workspace.read("sentences", schemas.SENTENCES, ["id", "words"])
     return sayable_texts(words, source.mixtures, texts, language_of(workspace))
 

@@ -6,17 +6,18 @@ from typing import Any
 from sparklda.files.folder import Folder
 from sparklda.report.details.changes import changed_documents, drifted_model, retired_topics
 from sparklda.report.details.gathering import Source, gather
+from sparklda.report.private import texts_to_count
 from sparklda.report.rendering import script_json
 from sparklda.schemas import REMOVED
 from sparklda.stages.mixtures import own_mixtures
-from sparklda.store.manifest import Manifest
-from sparklda.store.models import PublishedModel, was_trained_on
+from sparklda.store.manifest import Manifest, fingerprint
+from sparklda.store.models import PublishedModel, StoredModel, summaries_name, was_trained_on
 from sparklda.store.workspace import Stage, Workspace
 
 DETAILS = "reports/_details"
 
 # Raise it when the scripts need other details. As a setting, unlike a stage's version, it outdates the table.
-_LAYOUT = 5
+_LAYOUT = 6
 _FILE = "details.json"
 _MOST_MODELS, _MOST_TOPICS = 6, 2000
 
@@ -41,9 +42,21 @@ def ensure_details(
         staged.files.write((staged / _FILE).path, script_json(details))
         return facts | {"retired": retired, "changed": changed}
 
-    described = [workspace.manifest(f"{model.name}/descriptions") for model, _ in chosen if private]
+    described = [
+        workspace.manifest(name)
+        for model, _ in chosen
+        for name in (f"{model.name}/descriptions", f"{model.name}/subjects", summaries_name(model))
+    ]
     inputs = filter(None, [articles, drift, *described, *(manifest for pair in chosen for manifest in pair)])
-    settings = {"layout": _LAYOUT, "corpora": n_corpora, "private": private, "group": list(group)}
+    settings: dict[str, Any] = {
+        "layout": _LAYOUT,
+        "corpora": n_corpora,
+        "private": private,
+        "group": list(group),
+    }
+    if private:
+        stored = (StoredModel.read(workspace / model.name, shown_only=True) for model, _ in chosen)
+        settings["counted"] = fingerprint(*map(texts_to_count, stored))
     stage = Stage(DETAILS, "gathering what the page shows", 1, settings, list(inputs))
     return workspace.finished(stage) or workspace.ensure(stage, build)
 

@@ -1,8 +1,8 @@
 import { Names } from "./names.js";
-import { largestFirst, sum } from "./numbers.js";
+import { largestFirst, sum, totalShare } from "./numbers.js";
 
-// Hues that stay apart at one lightness.
-export const HUES = [245, 50, 170, 320, 100, 205, 15, 285];
+// Neighbours in the list are far apart, and the first eight stay apart at one lightness.
+export const HUES = [245, 50, 170, 320, 100, 205, 15, 285, 140, 350, 75, 225];
 
 const WITHOUT_DETAILS = { families: [], neighbours: [], top: [], breakdowns: [] };
 const LEAST_DOCUMENT_SHARE = 0.1;
@@ -23,11 +23,31 @@ export function readCorpus(element) {
     model.time = model.breakdowns.find((breakdown) => breakdown.is_time);
     model.groupings = model.breakdowns.filter((breakdown) => !breakdown.is_time);
     for (const lists of [model.mixtures, model.vocabulary?.uses].filter(Boolean)) addOffsets(lists);
-    for (const [place, family] of model.families.entries()) {
-      for (const topic of family) model.topics[topic].hue = HUES[place];
-    }
   }
   return corpus;
+}
+
+/** A topic has its subject's hue. The model's own subjects choose first, so that an edit recolours no other. */
+export function paint({ topics, names }) {
+  const totals = new Map();
+  for (const { subject, share } of topics.filter(({ is_filler }) => !is_filler))
+    totals.set(subject, (totals.get(subject) ?? 0) + share);
+  const own = largestFirst(totals.keys(), (subject) => totals.get(subject));
+  const hues = new Map();
+  for (const { name, topics: members } of names.subjects({ withHidden: true })) {
+    const place = own.indexOf(own.includes(name) ? name : members[0].subject);
+    const isSplitOff = !own.includes(name) && topics.some((topic) => names.of(topic).subject === own[place]);
+    hues.set(name, HUES[(isSplitOff || place < 0 ? own.length + hues.size : place) % HUES.length]);
+  }
+  for (const topic of topics) topic.hue = hues.get(names.of(topic).subject);
+}
+
+/** The mean tone of some topics' text, from -1 to 1, or null. */
+export function toneOf(topics) {
+  const scored = topics.filter(({ sentiment }) => sentiment != null);
+  return scored.length
+    ? sum(scored.map(({ sentiment, share }) => sentiment * share)) / totalShare(scored)
+    : null;
 }
 
 function addOffsets(lists) {

@@ -1,6 +1,7 @@
 // The controls that rename and hide topics, and that save those edits.
 import { h, joined, own } from "./dom.js";
 import { counted } from "./numbers.js";
+import { linkTo } from "./routes.js";
 
 // What `sparklda name` accepts.
 const LONGEST_NAME = 200;
@@ -8,25 +9,26 @@ const LONGEST_NAME = 200;
 /** For one topic, or for all of a theme. */
 export function editor(model, topics, redraw) {
   const [topic] = topics;
-  const { name, is_hidden } = model.names.of(topic);
-  const input = h("input", {
-    value: name,
-    placeholder: topic.automatic_name,
-    maxlength: LONGEST_NAME,
-    list: "phrases",
-    dir: "auto",
-    "aria-label": "The topic's name",
-  });
-  function apply(field, value, button) {
+  const { name, is_hidden, subject } = model.names.of(topic);
+  const input = nameBox(name, "The topic's name", { placeholder: topic.automatic_name, list: "phrases" });
+  function apply(field, value, control) {
     for (const each of topics) model.names.edit(each, field, value === "" ? each.automatic_name : value);
     redraw();
-    document.getElementById(button).focus();
+    document.getElementById(control).focus();
   }
   function rename(event) {
     event.preventDefault();
-    apply("name", input.value.trim().replace(/\s+/g, " "), "rename");
+    apply("name", typedIn(input), "rename");
   }
   const hide = () => apply("is_hidden", !is_hidden, "hide");
+  const subjects = new Set([
+    ...model.names.subjects().map((each) => each.name),
+    subject,
+    topic.subject,
+    name,
+  ]);
+  const option = (value) => h("option", { value, selected: value === subject }, value);
+  const move = ({ target }) => apply("subject", target.value, "subject");
   return h(
     "form.editor",
     { onsubmit: rename },
@@ -38,8 +40,25 @@ export function editor(model, topics, redraw) {
     ),
     h("button", { id: "rename" }, "Rename"),
     h("button", { id: "hide", type: "button", onclick: hide }, is_hidden ? "Show again" : "Hide"),
+    h("label", "Subject ", h("select", { id: "subject", onchange: move }, [...subjects].map(option))),
   );
 }
+
+export function subjectEditor(model, { name }) {
+  const input = nameBox(name, "The subject's name", { required: true });
+  function rename(event) {
+    event.preventDefault();
+    const [typed, { names, topics }] = [typedIn(input) || name, model];
+    for (const topic of topics.filter((each) => names.of(each).subject === name))
+      names.edit(topic, "subject", typed);
+    location.replace(linkTo({ subject: typed }));
+  }
+  return h("form.editor", { onsubmit: rename }, input, h("button", { id: "rename" }, "Rename"));
+}
+
+const nameBox = (value, label, more) =>
+  h("input", { value, maxlength: LONGEST_NAME, dir: "auto", "aria-label": label, ...more });
+const typedIn = (input) => input.value.trim().replace(/\s+/g, " ");
 
 /** What is not saved yet, and how to save it. */
 export function editsNotice(model, redraw) {
@@ -78,9 +97,10 @@ export function editsNotice(model, redraw) {
   ];
 }
 
-function changeOf(topic, { name, is_hidden }) {
+function changeOf(topic, { name, is_hidden, subject }) {
   const shown = is_hidden === topic.is_hidden ? "" : is_hidden ? " (hidden)" : " (shown again)";
-  return [own(topic.name), name !== topic.name && [" → ", own(name)], shown];
+  const moved = subject !== topic.subject && [", in ", own(subject)];
+  return [own(topic.name), name !== topic.name && [" → ", own(name)], moved, shown];
 }
 
 function strandedNotice(names, redraw) {

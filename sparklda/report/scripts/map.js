@@ -4,34 +4,42 @@ import { count, largestFirst, percent, totalShare } from "./numbers.js";
 import { hueOf, spelled } from "./parts.js";
 import { linkTo } from "./routes.js";
 
-const TILE_AREA = 8400;
+const TILE_AREA = 12500;
 // Names are wide, so tiles are best so too.
-const BEST_SHAPE = 1.9;
+const BEST_SHAPE = 2.2;
 // In pixels, and in parts of the font's size.
 const [PADDING, LETTER_WIDTH, LINE_HEIGHT] = [18, 0.6, 1.3];
 
 export function topicMap(model, width) {
   const themes = model.names.themes();
   if (themes.length < 3 || !model.families.length) return null;
-  const largest = themes.slice(0, width < 600 ? 20 : 100);
+  const largest = themes.slice(0, width < 600 ? 20 : 80);
   const height = Math.max((largest.length * TILE_AREA) / width, Math.min(120 + 16 * largest.length, 430));
-  const tiles = divide(inFamilies(model, largest), { x: 0, y: 0, width, height })
-    .flatMap(([family, box]) => divide(family.themes, box))
+  const shown = new Set(largest.map(({ name }) => name));
+  const subjects = inTreeOrder(model)
+    .map((subject) => subject.themes.filter(({ name }) => shown.has(name)))
+    .filter((members) => members.length)
+    .map((members) => ({ members, share: totalShare(members) }));
+  const tiles = divide(subjects, { x: 0, y: 0, width, height })
+    .flatMap(([{ members }, box]) => divide(members, box))
     .map(([theme, box]) => tile(theme, box, width, height));
   const note = [
-    "A topic is a set of words that occur together. Its area is its share of the text, and related ones have one colour.",
+    "A topic is a set of words that occur together. Its area is its share of the text, and its colour is its subject's.",
     largest.some(({ topics }) => topics[0].is_filler) && " Grey ones seem to hold only general words.",
     largest.length < themes.length && ` These are the ${largest.length} largest of ${count(themes.length)}.`,
   ];
-  return section("What it is about", note, h("div.map", { style: `aspect-ratio: ${width / height}` }, tiles));
+  return section(
+    "A map of the topics",
+    note,
+    h("div.map", { style: `aspect-ratio: ${width / height}` }, tiles),
+  );
 }
 
-/** The `themes` and the `share` of each family, largest first. A theme goes with its largest topic. */
-export function inFamilies(model, themes) {
-  const byTopic = new Map(themes.map((theme) => [theme.topics[0].topic, theme]));
-  const families = model.families.map((family) => family.flatMap((topic) => byTopic.get(topic) ?? []));
-  const present = families.filter((members) => members.length);
-  return largestFirst(present.map((members) => ({ themes: members, share: totalShare(members) })));
+/** The subjects, with their themes in the order of the tree, so that neighbours are alike. */
+export function inTreeOrder(model) {
+  const places = new Map(model.families.flat().map((topic, place) => [topic, place]));
+  const ordered = (themes) => largestFirst(themes, ({ topics }) => -places.get(topics[0].topic));
+  return model.names.subjects().map((subject) => ({ ...subject, themes: ordered(subject.themes) }));
 }
 
 /** Cut the list and the box in two, again and again. Neighbours in the list stay so on the map. */
@@ -63,7 +71,7 @@ function tile({ name, topics: [topic], share }, box, width, height) {
   );
   const pixels = Math.max(11, Math.min(fitting, 18));
   const lines = Math.max(Math.floor((box.height - PADDING / 1.5) / (LINE_HEIGHT * pixels)), 1);
-  const spareLines = lines - Math.ceil((1.1 * LETTER_WIDTH * pixels * breadth(name)) / room);
+  const spareLines = lines - Math.ceil((1.25 * LETTER_WIDTH * pixels * breadth(name)) / room);
   const place = {
     left: box.x / width,
     top: box.y / height,

@@ -2,10 +2,10 @@ import { largestFirst, totalShare } from "./numbers.js";
 
 // A spreadsheet would run such a cell as a formula. `sparklda name --file` takes the apostrophe off again.
 const FORMULA = /^'*[=+\-@\t\r]/;
-const FIELDS = ["name", "is_hidden"];
+const FIELDS = ["name", "is_hidden", "subject"];
 
 /**
- * Topics' names and hidden flags, with the reader's edits, which the browser keeps for this file.
+ * Topics' names, subjects and hidden flags, with the reader's edits, which the browser keeps for this file.
  * Each edit is an item of its own, so that two tabs cannot overwrite each other's.
  */
 export class Names {
@@ -38,7 +38,7 @@ export class Names {
 
   of(topic) {
     const value = (field) => this.edits.get(editKey(topic, field))?.value ?? topic[field];
-    return { name: value("name"), is_hidden: value("is_hidden") };
+    return { name: value("name"), is_hidden: value("is_hidden"), subject: value("subject") };
   }
 
   edit(topic, field, value) {
@@ -74,12 +74,19 @@ export class Names {
 
   /** Shown topics that have one name are one theme. The largest comes first. */
   themes() {
-    const byName = new Map();
-    for (const topic of largestFirst(this.model.topics)) {
-      const { name, is_hidden } = this.of(topic);
-      if (!is_hidden) byName.set(name, [...(byName.get(name) ?? []), topic]);
-    }
-    return largestFirst([...byName].map(([name, topics]) => ({ name, topics, share: totalShare(topics) })));
+    const shown = this.model.topics.filter((topic) => !this.of(topic).is_hidden);
+    return grouped(largestFirst(shown), (topic) => this.of(topic).name);
+  }
+
+  /** Each has its `topics` and its `themes`, largest first. Those of general words come last. */
+  subjects({ withHidden = false } = {}) {
+    const shown = this.model.topics.filter((topic) => withHidden || !this.of(topic).is_hidden);
+    const subjects = grouped(largestFirst(shown), (topic) => this.of(topic).subject).map((subject) => ({
+      ...subject,
+      themes: grouped(subject.topics, (topic) => this.of(topic).name),
+      isGeneral: subject.topics.every(({ is_filler }) => is_filler),
+    }));
+    return largestFirst(subjects, ({ share, isGeneral }) => share - isGeneral);
   }
 
   /** The topics that have this one's name, and are hidden if it is. */
@@ -92,13 +99,21 @@ export class Names {
 
   csv() {
     const cell = (text) => `"${(FORMULA.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
+    const isMoved = this.model.topics.some((topic) => this.of(topic).subject !== topic.subject);
     const rows = this.edited().map((topic) => {
-      const { name, is_hidden } = this.of(topic);
+      const { name, is_hidden, subject } = this.of(topic);
       // An empty name asks for the automatic one, which a private page may have replaced.
       const given = name === topic.automatic_name ? "" : name;
-      return [topic.topic_uid, topic.topic, cell(given), is_hidden, cell(topic.words.slice(0, 10).join(" "))];
+      return [
+        topic.topic_uid,
+        topic.topic,
+        cell(given),
+        is_hidden,
+        cell(topic.words.slice(0, 10).join(" ")),
+        ...(isMoved ? [cell(subject)] : []),
+      ];
     });
-    return ["topic_uid,topic,name,is_hidden,words", ...rows, ""].join("\r\n");
+    return [`topic_uid,topic,name,is_hidden,words${isMoved ? ",subject" : ""}`, ...rows, ""].join("\r\n");
   }
 
   withStorage(use) {
@@ -109,6 +124,12 @@ export class Names {
       this.isStored = false;
     }
   }
+}
+
+function grouped(topics, nameOf) {
+  const byName = new Map(topics.map((topic) => [nameOf(topic), []]));
+  for (const topic of topics) byName.get(nameOf(topic)).push(topic);
+  return largestFirst([...byName].map(([name, topics]) => ({ name, topics, share: totalShare(topics) })));
 }
 
 const editKey = (topic, field) => `${topic.topic_uid} ${field}`;

@@ -1,8 +1,10 @@
 // Small pieces that several views show.
-import { themeShares } from "./data.js";
+import { themeShares, toneOf } from "./data.js";
 import { bar, h, joined, own } from "./dom.js";
 import { count, greatest, percent } from "./numbers.js";
 import { linkTo } from "./routes.js";
+
+const LEAST_TONE = 0.1;
 
 /** A topic of general words is grey. */
 export const hueOf = ({ hue, is_filler }) => ({ style: is_filler ? "--chroma: 0" : hue && `--hue: ${hue}` });
@@ -21,13 +23,30 @@ export function topicLink(model, topic, found, view = {}) {
   return h("a.name", { href: linkTo({ topic: topic.topic, ...view }) }, own(found?.marked(name) ?? name));
 }
 
+export const subjectLink = (name, found) =>
+  h("a.name", { href: linkTo({ subject: name }) }, own(found?.marked(name) ?? name));
+
+export const signed = (tone) => `${tone < 0 ? "−" : "+"}${Math.abs(tone).toFixed(2)}`;
+
+/** Nothing unless the documents' tone was scored. */
+export function toneBadge(topics) {
+  const tone = toneOf(topics);
+  const word = Math.abs(tone) < LEAST_TONE ? "neutral" : tone > 0 ? "positive" : "negative";
+  return (
+    tone != null && [
+      " ",
+      h(`span.badge.tone.${word}`, { title: "The mean tone, from −1 to +1" }, `${word} ${signed(tone)}`),
+    ]
+  );
+}
+
 export const numberLink = (topic) => h("a", { href: linkTo({ topic, alone: 1 }) }, `topic ${topic}`);
 
 export function badges(model, topic) {
   const labels = [
     topic.is_new && "new",
     model.names.of(topic).is_hidden && "hidden",
-    topic.is_filler && "general words",
+    topic.is_filler && !/^general words/i.test(model.names.of(topic).name) && "general words",
     topic.twin != null && `much like ${topic.twin}`,
   ];
   return labels.filter(Boolean).map((label) => [" ", h("span.badge", label)]);
@@ -74,6 +93,7 @@ export function themeRow(model, theme, largest, found, view) {
       "div",
       topicLink(model, topic, found, view),
       badges(model, topic),
+      toneBadge(theme.topics),
       members.length > 1 && h("small", " ", joined(members, ", ")),
       wordList(words, found),
     ),

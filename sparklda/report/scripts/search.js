@@ -1,10 +1,10 @@
 import { mainTopics } from "./data.js";
 import { documentList } from "./documents.js";
-import { h, joined, own, section } from "./dom.js";
+import { bar, h, joined, own, section } from "./dom.js";
 import { growingList } from "./lists.js";
 import { Words } from "./matching.js";
-import { count, counted, greatest, largestFirst } from "./numbers.js";
-import { alone, sampleNote, shareList, spelled, themeRow } from "./parts.js";
+import { count, counted, greatest, largestFirst, percent } from "./numbers.js";
+import { alone, figure, hueOf, sampleNote, shareList, spelled, subjectLink, themeRow } from "./parts.js";
 import { linkTo } from "./routes.js";
 
 const COUNTED_MENTIONS = 5;
@@ -62,6 +62,7 @@ export function searchView(model, text) {
     unsearched(model),
     longerWords(model, query),
     byNumber && topicList,
+    matchingSubjects(model, query),
     documents("With exactly that title or id", exact),
     !byNumber && topicList,
     wordUses(model, query),
@@ -71,6 +72,22 @@ export function searchView(model, text) {
 }
 
 const topicNumber = (query) => Number(/^(?:topic\s*|#)?(\d+)$/i.exec(query.text)?.[1]);
+
+/** By their own names or by those of their topics, so that "tennis" leads to all of sport. */
+function matchingSubjects(model, query) {
+  const isFound = ({ name, themes, isGeneral }) =>
+    !isGeneral && [name, ...themes.map((theme) => theme.name)].some((each) => query.isIn(each));
+  const found = model.names.subjects().filter(isFound);
+  const row = ({ name, topics, share }) =>
+    h(
+      "li",
+      hueOf(topics[0]),
+      h("span", subjectLink(name, query.any), " ", h("small", counted(topics.length, "topic"))),
+      bar(share / found[0].share),
+      figure(percent(share)),
+    );
+  return found.length > 0 && section("Subjects", null, h("ol.totals", found.map(row)));
+}
 
 function matchingTopics(model, query) {
   const hasNumber = (topic) => topic.topic === topicNumber(query);

@@ -3,7 +3,19 @@ import { h, joined, own, section } from "./dom.js";
 import { editor } from "./editing.js";
 import { acrossGroups } from "./groups.js";
 import { count, greatest, largestFirst, percent } from "./numbers.js";
-import { alone, badges, figure, hueOf, numberLink, spelled, topicLink, wordList } from "./parts.js";
+import {
+  alone,
+  badges,
+  figure,
+  hueOf,
+  numberLink,
+  spelled,
+  subjectLink,
+  toneBadge,
+  topicLink,
+  wordList,
+} from "./parts.js";
+import { summaryOf } from "./quotations.js";
 import { topDocuments } from "./reading.js";
 import { amendRoute, linkTo, route } from "./routes.js";
 import { themeView } from "./theme.js";
@@ -29,9 +41,10 @@ export function topicView(model, topic, redraw) {
     "div",
     hueOf(topic),
     steps(model, topic),
-    h("p.kind", `Topic ${topic.topic}`, badges(model, topic)),
+    h("p.kind", `Topic ${topic.topic} in `, subjectLink(model.names.of(topic).subject), badges(model, topic)),
     h("h1", own(model.names.of(topic).name)),
     standing(model, topic),
+    topic.description && h("p.description", own(topic.description)),
     topic.phrases.length > 0 &&
       h(
         "p.note.phrases",
@@ -42,6 +55,7 @@ export function topicView(model, topic, redraw) {
         ),
       ),
     editor(model, [topic], redraw),
+    summaryOf(model, alone(topic)),
     h(
       "div.columns",
       words,
@@ -79,6 +93,7 @@ function standing(model, topic) {
     !topic.words.length && " Too few documents have its words for a private page to show them.",
     topic.is_filler && " It seems to hold general words rather than a subject.",
     topic.twin != null && [" It is nearly the same as ", numberLink(topic.twin), "."],
+    toneBadge([topic]),
   );
 }
 

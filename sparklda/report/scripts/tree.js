@@ -2,7 +2,7 @@
 import { h } from "./dom.js";
 import { greatest } from "./numbers.js";
 
-/** A drawing for each of the family's themes. A branch hangs from the line of the first theme above it. */
+/** A drawing for each of a subject's themes. A branch hangs from the line of the first theme above it. */
 export function branches(model, themes) {
   const heights = joiningHeights(model, themes);
   const [lowest, highest] = [Math.min(...heights), greatest(heights.slice(1))];
@@ -30,6 +30,9 @@ export function branches(model, themes) {
 function joiningHeights(model, themes) {
   const order = model.families.flat();
   const places = themes.map(({ topics }) => order.indexOf(topics[0].topic));
-  const between = (start, end) => order.slice(start + 1, end + 1).map((topic) => model.heights[topic]);
+  // A topic that was moved here from another branch joins above all the others.
+  const firsts = new Set(model.families.map(([first]) => first));
+  const heightOf = (topic) => (firsts.has(topic) ? 1.1 * greatest(model.heights) : model.heights[topic]);
+  const between = (start, end) => order.slice(start + 1, end + 1).map(heightOf);
   return places.map((place, row) => (row ? greatest(between(places[row - 1], place)) : Infinity));
 }

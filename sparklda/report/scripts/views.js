@@ -1,6 +1,7 @@
 // Shows the view that the address names.
+import { gist } from "./brief.js";
 import { drawCharts } from "./charts.js";
-import { readCorpus } from "./data.js";
+import { paint, readCorpus } from "./data.js";
 import { documentView } from "./documents.js";
 import { h, useLanguage } from "./dom.js";
 import { editsNotice } from "./editing.js";
@@ -9,6 +10,7 @@ import { topicMap } from "./map.js";
 import { overview } from "./overview.js";
 import { linkTo, route } from "./routes.js";
 import { searchView } from "./search.js";
+import { subjectView } from "./theme.js";
 import { topicView } from "./topic.js";
 
 const pageTitle = document.title;
@@ -29,6 +31,7 @@ function chosenModel() {
 /** Nothing for the overview. */
 function chosenView(model, view) {
   if (view.has("topic")) return topicView(model, model.topics[Number(view.get("topic"))], redraw);
+  if (view.has("subject")) return subjectView(model, view.get("subject"));
   if (view.has("document")) return documentView(model, view.get("document"));
   if (view.has("group")) return groupView(model, view.get("column"), view.get("group"));
   const query = view.get("search")?.trim();
@@ -47,11 +50,15 @@ function chooser(label, items, chosen, link) {
 export function redraw() {
   const model = chosenModel();
   useLanguage(model.corpus.language);
+  paint(model);
   const [article, view] = [articles[corpora.indexOf(model.corpus)], chosenView(model, route())];
   for (const each of articles) each.hidden = each !== article || Boolean(view);
   fill(byId("view"), view && [h("a.back", { href: linkTo(overviewOrder) }, "← All topics"), view]);
-  if (!view) overviewOrder = route().has("order") ? { order: route().get("order") } : {};
-  if (!view) fill(article.querySelector(".overview"), overview(model, article.clientWidth));
+  if (!view) {
+    overviewOrder = route().has("order") ? { order: route().get("order") } : {};
+    fill(article.querySelector(".gist"), gist(model));
+    fill(article.querySelector(".overview"), overview(model, article.clientWidth));
+  }
   fill(byId("notices"), editsNotice(model, redraw));
   fill(
     byId("choosers"),
