@@ -33,11 +33,12 @@ from benchmarks.comparative_pairs import (
 )
 from sparklda.analysis.compare import lda
 from sparklda.analysis.compare.counts import count_side
-from sparklda.analysis.compare.on_runner import compare_documents
+from sparklda.analysis.compare.on_runner import as_rows, compare_documents, sentences_in_memory, split_sides
 from sparklda.analysis.compare.results import Pick
-from sparklda.analysis.compare.sentences import Fitness, Sentence, prepare_document
+from sparklda.analysis.compare.sentences import Fitness, Sentence
 from sparklda.analysis.compare.verdict import judge
 from sparklda.config.compare import CompareConfig
+from sparklda.rows import no_scratch
 from sparklda.text.languages import Language
 
 Summary = Sequence[Pick | Sentence]
@@ -57,7 +58,8 @@ SUMMARY_WORDS = (25, 50, 100)
 
 @cache
 def prepared(document: Document) -> list[Sentence]:
-    return prepare_document(document[0], ENGLISH.prose(document[1]), ENGLISH)
+    (side, _), terms = split_sides(as_rows([document], [], ENGLISH), ENGLISH, no_scratch)
+    return [sentence for its in sentences_in_memory(side, terms, ENGLISH) for sentence in its]
 
 
 def sentences_of(side: list[Document]) -> list[Sentence]:
@@ -145,7 +147,8 @@ def report_verdict(events: Topics, options: argparse.Namespace) -> None:
     outcomes = ("different", "chance", "untested")
     print_row(["Pairs", *outcomes])
     for name, pairs in cases.items():
-        counted = ([count_side(map(prepared, side)) for side in pair] for pair in pairs)
+        split = (split_sides(as_rows(a, b, ENGLISH), ENGLISH, no_scratch) for a, b in pairs)
+        counted = ([count_side(side, terms) for side in sides] for sides, terms in split)
         found = Counter[str](judge(a, b, seed).outcome for seed, (a, b) in enumerate(counted))
         print_row([name, *(found[outcome] for outcome in outcomes)])
 

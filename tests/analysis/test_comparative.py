@@ -183,7 +183,9 @@ def test_bad_settings_are_named(settings):
 
 
 def test_the_default_method_imports_neither_spark_nor_numba():
-    check = "import sys, sparklda.comparative; assert not {'pyspark', 'numba'} & set(sys.modules)"
+    check = (
+        "import sys, sparklda.analysis.compare.on_runner; assert not {'pyspark', 'numba'} & {*sys.modules}"
+    )
     subprocess.run([sys.executable, "-c", check], check=True)
 
 

@@ -2,7 +2,6 @@
 
 import math
 import random
-from functools import reduce
 from itertools import combinations
 
 import numpy as np
@@ -11,12 +10,20 @@ from scipy.spatial.distance import cdist
 from scipy.stats import fisher_exact, power_divergence
 
 from sparklda.analysis.compare import contrast, counts, lda, lsa
-from sparklda.analysis.compare.counts import SideCounts, count_side
-from sparklda.analysis.compare.sentences import Fitness, Sentence, digest, prepare_document
+from sparklda.analysis.compare.counts import count_side
+from sparklda.analysis.compare.on_runner import (
+    as_rows,
+    compare_documents,
+    compare_rows,
+    sentences_in_memory,
+    split_sides,
+)
+from sparklda.analysis.compare.sentences import Fitness, Sentence, digest
 from sparklda.analysis.compare.updates import trend_of
 from sparklda.analysis.compare.verdict import judge, shuffle_p_value, word_p_value
-from sparklda.analysis.compare.weights import Weights, evidence, word_weights
+from sparklda.analysis.compare.weights import Weights, evidence
 from sparklda.config.compare import CompareConfig
+from sparklda.rows import no_scratch
 from sparklda.text.languages import Language
 
 
@@ -26,6 +33,30 @@ def document(name, *lines):
         for position, line in enumerate(lines)
         for words in [tuple(line.split())]
     ]
+
+
+def split(*sets, language="xx"):
+    """Each set is a list of documents, or of texts."""
+    texts = [
+        [
+            (str(number), each)
+            if isinstance(each, str)
+            else (each[0].document, "\n".join(s.text for s in each))
+            for number, each in enumerate(its)
+        ]
+        for its in (*sets, [])[:2]
+    ]
+    return split_sides(as_rows(*texts, Language.of(language)), Language.of(language), no_scratch)
+
+
+def counted(*sets):
+    sides, terms = split(*sets)
+    return [count_side(side, terms) for side in sides]
+
+
+def sentences_of(text, language):
+    (side, _), terms = split([text], language=language)
+    return sentences_in_memory(side, terms, Language.of(language))[0]
 
 
 def clumpy_documents(rng, n_documents):
@@ -46,7 +77,7 @@ def clumpy_documents(rng, n_documents):
     ],
 )
 def test_terms_are_lemmas_without_stop_words(language, text, terms):
-    assert [sentence.terms for sentence in prepare_document("id", text, Language.of(language))] == [terms]
+    assert [sentence.terms for sentence in sentences_of(text, language)] == [terms]
 
 
 @pytest.mark.parametrize(
@@ -66,11 +97,11 @@ def test_terms_are_lemmas_without_stop_words(language, text, terms):
     ],
 )
 def test_fitness(text, fitness):
-    assert [sentence.fitness for sentence in prepare_document("id", text, Language.of("en"))] == [fitness]
+    assert [sentence.fitness for sentence in sentences_of(text, "en")] == [fitness]
 
 
 def test_counts_by_hand():
-    side = count_side([document(1, "oven oven", "oven loaf"), document(2, "oven"), []])
+    side, _ = counted([document(1, "oven oven", "oven loaf"), document(2, "oven"), ""])
     assert (side.n_documents, side.n_sentences) == (2, 3)
     assert (side.occurrences, side.documents) == ({"oven": 4, "loaf": 1}, {"oven": 2, "loaf": 1})
     assert side.mass == {"oven": 210 + 100, "loaf": 100}
@@ -82,19 +113,24 @@ def test_partitions_change_neither_counts_nor_summary(monkeypatch, seed):
     monkeypatch.setattr(contrast, "MAX_CANDIDATES", 9)
     rng = random.Random(seed)
     own, other = clumpy_documents(rng, 30), clumpy_documents(rng, 20)
-    shuffled = rng.sample(own, len(own))
-    parts = [shuffled[start::4] for start in range(4)]
-    assert reduce(SideCounts.merge, map(count_side, parts)) == count_side(own)
+    texts = [[(each[0].document, "\n".join(s.text for s in each)) for each in side] for side in (own, other)]
+    whole = compare_documents(*texts, Language.of("xx"), CompareConfig())
 
-    weights = word_weights(count_side(own), count_side(other))
+    def in_parts(side):
+        rows = rng.sample(side, len(side))
+        parts = [as_rows(rows[start::4], [], Language.of("xx"))[0] for start in range(4)]
+        return parts[0].union(parts[1]).union(parts[2]).union(parts[3])
 
-    def scored(documents):
-        return [candidate for each in documents for candidate in contrast.score_document(each, weights)]
+    assert compare_rows(*map(in_parts, texts), Language.of("xx"), CompareConfig(), no_scratch) == whole
+    assert whole.a.picks and whole.a.n_documents == 30
 
-    best = [candidate for part in parts for candidate in contrast.best_candidates(scored(part))]
-    summary = contrast.select(scored(own), weights, CompareConfig())
-    assert contrast.select(best, weights, CompareConfig()) == summary
-    assert summary[0].score == pytest.approx(max(candidate.score for candidate in best))
+
+def test_sets_that_differ_only_by_a_negation_are_not_identical():
+    def outcome(a, b):
+        return compare_documents([("1", a)], [("1", b)], Language.of("en"), CompareConfig()).verdict.outcome
+
+    assert outcome("We didn't like the oven.", "We like the oven.") != "identical"
+    assert outcome("We didn't like the oven.", "we didn’t like the OVEN") == "identical"
 
 
 def test_evidence_is_built_on_scipys_likelihood_ratio():
@@ -105,9 +141,11 @@ def test_evidence_is_built_on_scipys_likelihood_ratio():
 
 def test_a_covered_word_is_worth_less():
     weights = Weights({"oven": 10, "loaf": 2, "crust": 1, "tide": 6}, dict.fromkeys(["oven", "tide"], 3))
-    candidates = contrast.score_document(
-        document(1, "oven loaf", "oven crust", "tide pier", "hull mast"), weights
-    )
+    sentences = document(1, "oven loaf", "oven crust", "tide pier", "hull mast")
+    (side, _), terms = split([sentences])
+    scored = contrast.score_sentences(side, terms, weights).collect()
+    assert scored["score"].to_pylist() == pytest.approx(np.array([12, 11, 6, 0]) * (6 / 7) ** 2 / 10**0.75)
+    candidates = map(contrast.Candidate, sentences, scored["typicality"].to_pylist())
     picks = contrast.select(candidates, weights, CompareConfig(sentences=3))
     assert [pick.position for pick in picks] == [0, 2, 1]
     assert [pick.score for pick in picks] == pytest.approx(np.array([12, 6, 4]) * (6 / 7) ** 2 / 10**0.75)
@@ -115,7 +153,9 @@ def test_a_covered_word_is_worth_less():
 
 def test_a_sentence_quoted_within_a_pick_is_a_repeat():
     weights = Weights(dict.fromkeys("abcdefghijklmnop", 1), {"a": 1})
-    candidates = contrast.score_document(document(1, " ".join("abcdefghijklmnop"), "a b c d"), weights)
+    candidates = [
+        contrast.Candidate(each, 1) for each in document(1, " ".join("abcdefghijklmnop"), "a b c d")
+    ]
     assert len(contrast.select(candidates, weights, CompareConfig())) == 1
 
 
@@ -137,7 +177,7 @@ def test_the_shuffle_test_agrees_with_trying_every_split():
 
 def test_clumped_words_raise_few_false_alarms():
     rng = random.Random(0)
-    pairs = [[count_side(clumpy_documents(rng, size)) for size in (6, 14)] for _ in range(100)]
+    pairs = [counted(clumpy_documents(rng, 6), clumpy_documents(rng, 14)) for _ in range(100)]
     p_values = np.array([judge(a, b, seed=0).p_value for a, b in pairs])
     assert np.count_nonzero(p_values <= 0.01) <= 4
     assert 0.4 < p_values.mean() < 0.6
@@ -145,8 +185,7 @@ def test_clumped_words_raise_few_false_alarms():
 
 def test_the_word_test_is_fishers_and_finds_what_a_sample_misses(monkeypatch):
     monkeypatch.setattr(counts, "SAMPLE_SIZE", 5)
-    a = count_side(document(index, "oven loaf" if index < 20 else "oven") for index in range(200))
-    b = count_side(document(index, "oven") for index in range(300))
+    a, b = counted(["oven loaf"] * 20 + ["oven"] * 180, ["oven"] * 300)
     one_sided = fisher_exact([[20, 180], [0, 300]], alternative="greater").pvalue
     assert word_p_value(a, b) == pytest.approx(2 * 2 * one_sided, rel=1e-6, abs=0)
     assert judge(a, b, seed=0).outcome == "different"
@@ -154,7 +193,7 @@ def test_the_word_test_is_fishers_and_finds_what_a_sample_misses(monkeypatch):
 
 @pytest.mark.parametrize(("size", "outcome"), [(1, "untested"), (4, "untested"), (7, "different")])
 def test_the_verdict_needs_enough_documents(size, outcome):
-    a, b = (count_side(document(n, f"{word} {word}{n}") for n in range(size)) for word in ("oven", "tide"))
+    a, b = counted(*([f"{word} {word}{n}" for n in range(size)] for word in ("oven", "tide")))
     assert judge(a, b, seed=0).outcome == outcome
 
 

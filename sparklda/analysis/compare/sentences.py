@@ -2,14 +2,30 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import IntEnum
-from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from xxhash import xxh3_64_intdigest
+
+from sparklda import schemas
+from sparklda.rows import Columns, columns_of
+from sparklda.text.encoding import split_texts
 from sparklda.text.languages import Language
 from sparklda.text.word_forms import has_stemmer, lemmatizer, stemmer
 
+# `keys` and `lengths` are by sentence, as a Sentence's `key` and `n_words`.
+SPLIT = schemas.extended(
+    schemas.only(schemas.SENTENCES, "id", "spans", "words", "keys"),
+    text=pa.string(),
+    lengths=pa.list_(pa.int32()),
+)
+
+_ASCII_PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+_PUNCTUATION = re.compile("[\u00a0¡«»¿،؛؟।\u2000-\u206f\u3000-\u3003\u3008-\u3011！（），：；？]")
 _GOOD_WORD_COUNTS = range(6, 61)
 _FEWEST_WORDS = 3
 # Other languages get stems, since the dictionaries of many take seconds to load.
@@ -27,8 +43,6 @@ class Fitness(IntEnum):
 
 
 class Sentence(NamedTuple):
-    """A tuple, since tasks pickle these by the million and a dataclass is several times as slow."""
-
     document: str
     position: int
     text: str
@@ -39,25 +53,57 @@ class Sentence(NamedTuple):
     n_words: int
 
 
-def prepare_document(document: str, text: str, language: Language) -> list[Sentence]:
-    """The text is cleaned already."""
-    spans = language.sentence_spans(text)
-    if not spans:
-        return []
-    term_of = _term_finder(language)
-    lines = language.article_words(text, spans).split("\n")
-    sentences = []
-    for position, ((start, end), line) in enumerate(zip(spans, lines, strict=True)):
-        written, tokens = text[start:end], line.replace("|", " ").split()
-        spellings = tuple(filter(term_of, tokens))
-        terms = tuple(map(term_of, spellings))
-        # A segmenter gives particles and endings as breaks. They are words to a reader.
-        counted = line.split() if language.is_segmented else tokens
-        fitness = fitness_of(written, counted) if terms else Fitness.NEVER
-        n_words = len(counted if language.is_segmented else written.split())
-        key = digest(*tokens)
-        sentences.append(Sentence(document, position, written, terms, fitness, key, spellings, n_words))
-    return sentences
+def split_documents(language: Language, batch: pa.RecordBatch) -> Columns:
+    """SPLIT, from `id` and cleaned `text`. A document without a sentence is left out."""
+    texts = batch["text"].to_pylist()
+    split = split_texts(texts, language)
+    written = [
+        text[start:end]
+        for text, spans in zip(texts, split["spans"].to_pylist(), strict=True)
+        for start, end in spans
+    ]
+    # A segmenter gives particles and endings as breaks. They are words to a reader.
+    lines = (
+        line
+        for words in split["words"].filter(_has_any(split["spans"])).to_pylist()
+        for line in words.split("\n")
+    )
+    lengths = [len(each.split()) for each in (lines if language.is_segmented else written)]
+    by_sentence = {"keys": pa.array(map(_key, written), pa.int64()), "lengths": pa.array(lengths, pa.int32())}
+    lists = {
+        name: pa.ListArray.from_arrays(split["spans"].offsets, each) for name, each in by_sentence.items()
+    }
+    return pa.record_batch(columns_of(batch) | split | lists).filter(_has_any(split["spans"]))
+
+
+def _has_any(lists: pa.Array) -> np.ndarray:
+    return np.asarray(lists.value_lengths()) > 0
+
+
+def _key(sentence: str) -> int:
+    """From the text and not from its tokens, which lack "didn't", addresses and emoji."""
+    plain = sentence if sentence.isascii() else _PUNCTUATION.sub("", sentence)
+    return xxh3_64_intdigest(plain.lower().encode().translate(None, _ASCII_PUNCTUATION)) >> 1
+
+
+def sentence_at(
+    document: Mapping[str, Any], position: int, term_of: Mapping[str, str], language: Language
+) -> Sentence:
+    """`document` is a row of SPLIT whose `words` are a list of lines."""
+    written, line = document["text"][slice(*document["spans"][position])], document["words"][position]
+    tokens = line.replace("|", " ").split()
+    spellings = tuple(token for token in tokens if token in term_of)
+    terms = tuple(map(term_of.__getitem__, spellings))
+    fitness = (
+        fitness_of(written, line.split() if language.is_segmented else tokens) if terms else Fitness.NEVER
+    )
+    key, n_words = document["keys"][position], document["lengths"][position]
+    return Sentence(document["id"], position, written, terms, fitness, key, spellings, n_words)
+
+
+def documents_in(split: pa.Table) -> list[dict[str, Any]]:
+    """As `sentence_at` takes them."""
+    return list(pa.table(columns_of(split) | {"words": pc.split_pattern(split["words"], "\n")}).to_pylist())
 
 
 def digest(*parts: str) -> int:
@@ -82,14 +128,13 @@ def _is_date_line(text: str, number_share: float, is_finished: bool) -> bool:
     return number_share >= (0.34 if is_finished else 0.15) and _DATE_OR_TIME.search(text) is not None
 
 
-@cache
-def _term_finder(language: Language) -> Callable[[str], str]:
-    """It gives the empty string for a token that is no term."""
+def term_finder(language: Language, *, is_reduced: bool = True) -> Callable[[str], str]:
+    """It gives a token's lemma or stem, or the token itself; or the empty string for one that is no term."""
     stops, rules = language.stop_words, (language.code, language.version)
-    by_lemma = language.code in _BY_LEMMA
-    reduce = lemmatizer(*rules) if by_lemma else stemmer(*rules) if has_stemmer(*rules) else str
+    by_lemma = is_reduced and language.code in _BY_LEMMA
+    by_stem = language.code not in _BY_LEMMA and has_stemmer(*rules)
+    reduce = lemmatizer(*rules) if by_lemma else stemmer(*rules) if by_stem else str
 
-    @lru_cache(maxsize=1 << 18)
     def term_of(token: str) -> str:
         if token in stops or not language.is_word(token):
             return ""

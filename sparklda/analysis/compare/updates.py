@@ -9,7 +9,7 @@ from itertools import chain
 
 import numpy as np
 
-from sparklda.analysis.compare.counts import commonest_spellings, count_spellings
+from sparklda.analysis.compare.counts import commonest_spellings
 from sparklda.analysis.compare.matrices import topic_count, vocabulary_of
 from sparklda.analysis.compare.results import TopicUpdate, Trend
 from sparklda.analysis.compare.sentences import Sentence
@@ -47,7 +47,7 @@ def topic_updates(
     sampler.run(config.sweeps or _SWEEPS, _ALPHA, _BETA)
     topic_counts = dict(zip(rows, sampler.document_topic.astype(np.float64), strict=True))
     shares_a, shares_b = _shares(rows_a, topic_counts), _shares(rows_b, topic_counts)
-    spelling = commonest_spellings(count_spellings(chain(*a, *b)))
+    spelling = commonest_spellings(chain(*a, *b))
     words = [spelling[term] for term in vocabulary]
     term_of = dict(zip(words, vocabulary, strict=True))
 

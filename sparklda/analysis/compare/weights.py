@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sparklda.analysis.compare.counts import MENTION, SideCounts, commonest_spellings
+from sparklda.analysis.compare.counts import MENTION, SideCounts
 from sparklda.analysis.compare.results import DistinctiveWord
 
 # Chance alone takes one word in twenty past this likelihood ratio.
@@ -35,10 +35,10 @@ def word_weights(own: SideCounts, other: SideCounts) -> Weights:
 
 
 def distinctive_words(own: SideCounts, other: SideCounts, n_words: int) -> tuple[DistinctiveWord, ...]:
-    scores, spelling = _evidence_by_mass(own, other), commonest_spellings(own.spellings)
+    scores = _evidence_by_mass(own, other)
     return tuple(
         DistinctiveWord(
-            word=spelling.get(word, word),
+            word=own.spellings[word],
             count=own.occurrences[word],
             other_count=other.occurrences[word],
             documents=own.documents[word],
