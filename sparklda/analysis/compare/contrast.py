@@ -72,7 +72,12 @@ def score_sentences(split: Rows, terms: Terms, weights: Weights) -> Rows:
     return split.select("id", "words", "keys", "lengths").map(scored, SCORED)
 
 
-def _scale(n_words: np.ndarray, typicality: np.ndarray) -> np.ndarray:
+def score_sentence(candidate: Candidate, weights: Weights) -> float:
+    value = math.fsum(weights.value.get(term, 0.0) for term in set(candidate.sentence.terms))
+    return value * float(_scale(candidate.sentence.n_words, candidate.typicality))
+
+
+def _scale(n_words: np.ndarray | int, typicality: np.ndarray | float) -> np.ndarray:
     return np.asarray(typicality**2 / np.maximum(n_words, _SHORTEST_LENGTH) ** _LENGTH_HANDICAP)
 
 

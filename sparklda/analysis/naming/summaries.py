@@ -38,9 +38,11 @@ def summary_of(lexicon: Lexicon, topic: int) -> list[Pick]:
     weights = Weights({str(stem): float(values[stem]) for stem in np.flatnonzero(values)}, {})
     by_document: dict[str, Candidate] = {}
     for sentence, typicality in _shortlist(lexicon, topic, values):
-        candidate = Candidate(sentence, typicality, score_sentence(sentence, typicality, weights))
+        candidate = Candidate(sentence, typicality)
         rivals = candidate, by_document.get(sentence.document, candidate)
-        by_document[sentence.document] = max(rivals, key=lambda each: (each.sentence.fitness, each.score))
+        by_document[sentence.document] = max(
+            rivals, key=lambda each: (each.sentence.fitness, score_sentence(each, weights))
+        )
         if sum(each.sentence.fitness == Fitness.GOOD for each in by_document.values()) >= _SHORTLIST:
             break
     if not by_document:
