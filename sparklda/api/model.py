@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 _ADDED = ("mixture", "top_topic", "tokens", "status", "topic_name")
 _FOUND = "sparklda_found"
 
+TextColumns = str | list[str] | None
+
 
 class Model:
     """Made by `fit` and `load_model`. It is held in memory. Only `trends` and `find` read its folder.
@@ -173,7 +175,7 @@ class Model:
         if data is None:
             return own_documents(self._stored, self._home, runner)
         if hasattr(data, "columns") and "text_column" not in settings:
-            settings = settings | {"text_column": str(self._text_column(data, None))}
+            settings = settings | {"text_column": list(map(str, self._text_columns(data, None)))}
         return callers_documents(self._stored, data, runner, **settings)
 
     def infer(self, texts: str | Iterable[str | None]) -> pd.DataFrame:
@@ -193,42 +195,40 @@ class Model:
         return found.to_pandas().set_axis(series.index)
 
     @overload
-    def transform(self, data: "DataFrame", text_column: str | None = None) -> "DataFrame": ...
+    def transform(self, data: "DataFrame", text_column: TextColumns = None) -> "DataFrame": ...
 
     @overload
-    def transform(self, data: pd.DataFrame, text_column: str | None = None) -> pd.DataFrame: ...
+    def transform(self, data: pd.DataFrame, text_column: TextColumns = None) -> pd.DataFrame: ...
 
-    def transform(self, data: Any, text_column: str | None = None) -> Any:
+    def transform(self, data: Any, text_column: TextColumns = None) -> Any:
         """The Spark or pandas DataFrame, with the columns of `infer` added.
 
         By default the text is in the column that it was in for training, or else in `text`.
         An added column whose name is taken gets the prefix `sparklda_`.
         """
-        source = self._text_column(data, text_column)
+        sources = self._text_columns(data, text_column)
         added = {free_name(name, map(str, data.columns)): name for name in _ADDED}
         if is_spark_frame(data):
             # Spark cannot tell `text` from `Text`, so the columns go by their places for a moment.
             places = [f"c{place}" for place in range(len(data.columns))]
-            mixture = self._found(data, places[data.columns.index(source)])
+            mixture = self._found(data, *[places[data.columns.index(source)] for source in sources])
             found = data.toDF(*places).withColumn(_FOUND, mixture).toDF(*data.columns, _FOUND)
             return found.withColumns({name: found[_FOUND][field] for name, field in added.items()}).drop(
                 _FOUND
             )
-        inferred = self.infer(data[source])
+        inferred = self.infer(_joined(data, sources))
         return data.assign(**{name: inferred[field].to_numpy() for name, field in added.items()})
 
-    def _text_column(self, data: Any, text_column: str | None) -> Any:
+    def _text_columns(self, data: Any, text_column: TextColumns) -> list[Any]:
         own = {folded(str(name)): name for name in data.columns}
-        wanted = (
-            [text_column] if text_column else [self._stored.manifest.facts["text_column"] or "text", "text"]
-        )
         exact = {str(name): name for name in data.columns}
-        source = next((exact.get(name, own[folded(name)]) for name in wanted if folded(name) in own), None)
-        if source is None:
-            raise InputError(
-                f"the DataFrame has no column {wanted[0]!r}, only: {', '.join(own)}; pass text_column"
-            )
-        return source
+        named = text_column or self._stored.manifest.facts["text_column"] or "text"
+        wanted = [named] if isinstance(named, str) else named
+        for names in [wanted] if text_column else [wanted, ["text"]]:
+            if all(folded(name) in own for name in names):
+                return [exact.get(name, own[folded(name)]) for name in names]
+        missing = next(name for name in wanted if folded(name) not in own)
+        raise InputError(f"the DataFrame has no column {missing!r}, only: {', '.join(own)}; pass text_column")
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False, articles: bool = False) -> None:
         """Write a model folder, which every command takes. It holds no passage of any document.
@@ -247,12 +247,19 @@ class Model:
         """A gensim `LdaModel`. It needs gensim."""
         return interchange.to_gensim(self._stored.model, self.vocabulary)
 
-    def _found(self, data: "DataFrame", text_column: str) -> "Column":
+    def _found(self, data: "DataFrame", *text_columns: str) -> "Column":
         from sparklda.runners.spark.udfs import declared_memory, mixture_of_text
 
         require_memory_to_infer(declared_memory(data.sparkSession), *self.probabilities.shape)
         names = self._stored.topic_names().to_pylist()
-        return mixture_of_text(data.sparkSession, text_column, self._stored.text_model, names)
+        return mixture_of_text(data.sparkSession, list(text_columns), self._stored.text_model, names)
+
+
+def _joined(data: pd.DataFrame, sources: list[Any]) -> Any:
+    """Several columns are the paragraphs of one text."""
+    if len(sources) == 1:
+        return data[sources[0]]
+    return ["\n\n".join(str(cell) for cell in row if not pd.isna(cell)) for row in data[sources].values]
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:

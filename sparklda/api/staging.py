@@ -67,8 +67,8 @@ def _as_arrow(data: Any, config: InputConfig) -> pa.Table:
     if isinstance(data, str | os.PathLike):
         raise TypeError("this takes a DataFrame or several texts; read a file with pandas or Spark first")
     if isinstance(data, Mapping):
-        data = pd.DataFrame({"id": list(data), config.text_column or "text": list(data.values())})
-    frame = _as_frame(data, config.text_column or "text").rename(columns=str)
+        data = pd.DataFrame({"id": list(data), config.main_text: list(data.values())})
+    frame = _as_frame(data, config.main_text).rename(columns=str)
     texts = frame[dict(record_names(list(frame.columns), config, "the DataFrame"))["text"]].dropna()
     if texts.empty:
         raise InputError("there are no texts; pass at least one")

@@ -66,7 +66,8 @@ def _flag_options(setting: Field[Any], defaults: Section) -> dict[str, Any]:
     if rule.kind is bool:
         return {"action": argparse.BooleanOptionalAction, "help": about}
     if rule.kind is object:
-        return {"type": rule.from_flag, "metavar": rule.metavar, "help": about}
+        action = "append" if rule.is_repeatable else None
+        return {"action": action, "type": rule.from_flag, "metavar": rule.metavar, "help": about}
     if rule.kind is dict:
         return {"action": "append", "type": _property, "metavar": "KEY=VALUE", "help": about}
     if rule.kind is tuple:

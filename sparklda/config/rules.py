@@ -19,6 +19,7 @@ class Rule:
     accepts: Callable[[Any], object] = lambda _: True
     from_flag: Callable[[str], Any] = str
     metavar: str = ""
+    is_repeatable: bool = False
 
     def holds(self, value: Any) -> bool:
         kinds = (int, float) if self.kind is float else (self.kind,)

@@ -28,7 +28,11 @@ def config_from(
     """
     had, given = settings_of(model, folder), load_config(*layers).corpus
     if had.pop("inputs_key", None) != inputs_key(inputs):
-        had = {key: value for key, value in had.items() if key not in _OF_A_FILE or value in columns}
+        had = {
+            key: value
+            for key, value in had.items()
+            if key not in _OF_A_FILE or set(value if isinstance(value, list) else [value]) <= set(columns)
+        }
     lists = {
         "stop_words": {*had["stop_words"], *given.stop_words} - {*given.keep_words},
         "keep_words": {*had["keep_words"]} - {*given.stop_words} | {*given.keep_words},

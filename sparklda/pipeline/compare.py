@@ -18,6 +18,7 @@ from sparklda.report.private import without_folders
 from sparklda.rows import NewScratch, Rows, Runner, columns_of, no_scratch
 from sparklda.runners.embedded.runner import EmbeddedRunner
 from sparklda.runners.session import Session
+from sparklda.sources import formats
 from sparklda.sources.formats import Format, InputFile
 from sparklda.sources.reading import Sources
 from sparklda.sources.records import KEPT, REASON
@@ -32,7 +33,7 @@ from sparklda.text.rules import rules_code
 
 GROUPED = schemas.extended(DOCUMENTS, group=pa.string())
 
-_WITHOUT_ROWS = (Format.DUMP, Format.TEXT, Format.MARKDOWN, Format.UNKNOWN)
+_WITHOUT_ROWS = (Format.DUMP, *formats.DOCUMENTS)
 
 Pair = tuple[str, str]
 
@@ -60,7 +61,9 @@ class Source:
             if (articles := read_manifest(folder / "articles")) is None:
                 raise InputError(f"the workspace {name} has no articles; run `sparklda ingest` first")
             name = (folder / "articles").uri
-            config = replace(config, text_column=None, id_column=None, language=articles.facts["language"])
+            config = replace(
+                config, text_column=None, id_column=None, split=None, language=articles.facts["language"]
+            )
         return cls(session.discover([name], config), config, is_workspace(folder), is_private(folder))
 
     def read(self, runner: Runner, scratch: NewScratch, by: str | None = None) -> DocumentSet:

@@ -11,6 +11,7 @@ from sparklda.pipeline.described import described
 from sparklda.progress import log, step
 from sparklda.report.spreadsheet import require_room_in_excel, write_csv, write_parquet, write_workbook
 from sparklda.sources.formats import Format
+from sparklda.sources.records import Reason
 from sparklda.stages.export import all_records, with_topics
 from sparklda.stages.mixtures import own_mixtures
 from sparklda.store.exports import exported
@@ -55,6 +56,11 @@ def export_table(
     if not overwrite and any(target.is_at(stamp.rsplit(" ", 2)[0]) for stamp in facts["checksums"]):
         raise InputError(f"{target.path} is the model's input; export to another file")
     n_rows = int(facts["articles"] + sum(facts["skipped"].values()))
+    skipped = workspace.read("skipped")
+    if facts["columns"] and Reason.UNSUPPORTED_FILE in facts["skipped"]:
+        # A file that lay beside the table is no row of it.
+        n_rows -= facts["skipped"][Reason.UNSUPPORTED_FILE]
+        skipped = skipped.where("reason", *(set(facts["skipped"]) - {Reason.UNSUPPORTED_FILE}))
     if kind == "xlsx":
         require_room_in_excel(n_rows)
     topics = described(workspace, model).topics(_TOPIC_WORDS)
@@ -62,7 +68,7 @@ def export_table(
     with exported(target, overwrite=overwrite) as local:
         mixtures = own_mixtures(workspace, model)
         with step("exporting", workspace.runner.task_counts):
-            records = all_records(workspace.read("articles"), workspace.read("skipped"))
+            records = all_records(workspace.read("articles"), skipped)
             table, columns = with_topics(
                 records, mixtures, topics, facts, shares=summed, keep_order=keep_order
             )

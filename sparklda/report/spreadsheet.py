@@ -20,7 +20,7 @@ from sparklda.sources.tables.given import GivenColumn, Recalled, recalled
 from sparklda.sources.tables.types import storable
 
 # A spreadsheet runs a cell that starts so, unless it is just a number.
-_FORMULA, _NUMBER = r"^(?:[\t\r]|\s*[-=+@])", r"^[-+]\d+(?:\.\d+)?$"
+_FORMULA, _NUMBER = r"^(?:[\t\r]|\s*[-=+@])", r"^ *[-+]\d+(?:\.\d+)?(?:e[-+]\d+)? *$"
 _WHOLE_SECONDS = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS, _EXCEL_DIGITS = 2**20, 2**14, 2**15 - 1, 15
 _DAY_FORMAT, _TIME_FORMAT = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"
@@ -49,7 +49,7 @@ def write_csv(
     def texts(column: GivenColumn, batch: pa.RecordBatch, cells: Recalled) -> list[str | None]:
         found = column.texts(column.values(batch, cells), cells)
         is_text = storable(column.type) == pa.string() and not pa.types.is_temporal(column.type)
-        return list((safe(column.name, found) if is_text and not column.form else found).to_pylist())
+        return list((safe(column.name, found) if is_text or column.form else found).to_pylist())
 
     # Without the mark, Excel takes UTF-8 for the machine's own encoding.
     with file.open("w", encoding="utf-8-sig", newline="") as stream:
@@ -121,7 +121,7 @@ def _for_excel(column: GivenColumn, batch: pa.RecordBatch, cells: Recalled, is_f
     elif column.form and is_from_csv:
         return list(texts)
     elif pa.types.is_boolean(kind):
-        return [text and text.lower() == "true" for text in texts]
+        return [text and {"true": True, "false": False}.get(text.lower(), text) for text in texts]
     elif pa.types.is_date(kind) or (pa.types.is_timestamp(kind) and not kind.tz):
         parse = _excel_time
     else:
@@ -130,7 +130,10 @@ def _for_excel(column: GivenColumn, batch: pa.RecordBatch, cells: Recalled, is_f
 
 
 def _excel_number(is_float: bool, text: str) -> float | str:
-    value = float(text)
+    try:
+        value = float(text)
+    except ValueError:
+        return text  # A line of the footer.
     is_held = float(f"{value:.16g}") == value if is_float else len(text.lstrip("-0.")) <= _EXCEL_DIGITS
     return value if is_held and math.isfinite(value) else text
 

@@ -1,21 +1,33 @@
 """From the files, folders and patterns that a user names to the files to read."""
 
 import hashlib
-import io
 import os
 import re
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from io import BufferedReader
+from typing import cast
+from zipfile import BadZipFile
 
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
 from sparklda.files.systems import Entry, Files
 from sparklda.progress import log
-from sparklda.sources.formats import Format, InputFile, claims_to_be_data, identify, refusal
+from sparklda.sources.chunks import damaged
+from sparklda.sources.companions import has_only_archives, without_companions
+from sparklda.sources.formats import (
+    DOCUMENTS,
+    Format,
+    InputFile,
+    claims_to_be_data,
+    identify,
+    refusal,
+)
 from sparklda.sources.table_formats import STREAM_LOG, committed, require_plain_folder
-from sparklda.sources.tables.spreadsheets import has_table
+from sparklda.sources.zips import ZipFolders
 from sparklda.store.manifest import MARKER
 from sparklda.store.workspace import is_workspace
 
@@ -39,8 +51,6 @@ _UNFINISHED = re.compile(
 )
 # A folder, unless it is a partition's, or a part of a table.
 _SET_ASIDE = re.compile(r"(^|/)_([^/=]*/|part-\d[^/]*$|[^/]*\.parquet$)")
-_NOTICE = re.compile(r"(readme|licen[cs]e|notice|citation)(\.\w+)?", re.IGNORECASE)
-_DOCUMENTS = (Format.TEXT, Format.MARKDOWN, Format.UNKNOWN)
 
 
 def discover(inputs: Sequence[str], config: InputConfig, locate: Locate) -> list[InputFile]:
@@ -55,12 +65,13 @@ def discover(inputs: Sequence[str], config: InputConfig, locate: Locate) -> list
         for file in committed(_files_of(name, given, config)):
             found.setdefault(file.path, replace(file, given=given.path))
     if all(file.format is Format.UNKNOWN for file in found.values()):
-        raise InputError(f"no articles in {', '.join(inputs)}: it holds no dump, table, .txt or .md file")
+        raise InputError(f"no articles in {', '.join(inputs)}: it holds no dump, table or document")
     return _with_distinct_labels([found[path] for path in sorted(found)])
 
 
 def _files_of(name: str, given: Folder, config: InputConfig) -> list[InputFile]:
-    files, path = given.files, given.path
+    is_zip = given.is_local and given.path.lower().endswith(".zip")
+    files, path = ZipFolders() if is_zip else given.files, given.path
     entry = files.find(path)
     if entry and not entry.is_folder:
         if _COMPANION.fullmatch(entry.name):
@@ -79,15 +90,9 @@ def _files_of(name: str, given: Folder, config: InputConfig) -> list[InputFile]:
     for file in found:
         if file.format is Format.UNKNOWN and claims_to_be_data(file.entry.name):
             raise refusal(file)
-    if any(file.format not in (Format.SPREADSHEET, Format.UNKNOWN) for file in found):
-        found = [
-            replace(file, format=Format.UNKNOWN) if _is_other_workbook(file, config) else file
-            for file in found
-        ]
-    if all(file.format in _DOCUMENTS for file in found):
-        return found
-    # Beside tables or dumps, a README is about the data. A table with such a name is data.
-    return [file for file in found if not (file.format in _DOCUMENTS and _NOTICE.fullmatch(file.entry.name))]
+    if not isinstance(files, ZipFolders) and has_only_archives(found):
+        return _files_of(name, Folder(ZipFolders(), path), config)
+    return without_companions(found, config)
 
 
 def _identified(files: Files, labelled: dict[str, Entry]) -> list[InputFile]:
@@ -99,19 +104,11 @@ def _identified(files: Files, labelled: dict[str, Entry]) -> list[InputFile]:
     unfinished = {label for label in labelled if any(map(_UNFINISHED.fullmatch, label.split("/")))}
     aside = {label for label in labelled if _SET_ASIDE.search(label)} - unfinished
     found = identified(label for label in labelled if label not in unfinished and label not in aside)
-    if all(file.format in _DOCUMENTS for file in found):
+    if all(file.format in DOCUMENTS for file in found):
         found, aside = found + identified(sorted(aside)), set()
     if passed := sorted(unfinished | aside):
         log.info("passing over %d hidden or unfinished files, such as %s", len(passed), passed[0])
     return found
-
-
-def _is_other_workbook(file: InputFile, config: InputConfig) -> bool:
-    """Beside other data, a workbook without the text column is a code book or the like."""
-    if file.format is not Format.SPREADSHEET:
-        return False
-    with file.files.open(file.path) as stream:
-        return not has_table(io.BytesIO(stream.read()), file.path, config)
 
 
 def _walk(files: Files, entry: Entry, above: tuple[str, ...] = ()) -> Iterator[Entry]:
@@ -163,5 +160,8 @@ def checksums(files: Sequence[InputFile], known: dict[str, str]) -> dict[str, st
 
 
 def _sha256(file: InputFile) -> str:
-    with open(file.path, "rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
+    try:
+        with file.files.open(file.path) as stream:
+            return hashlib.file_digest(cast(BufferedReader, stream), "sha256").hexdigest()[:32]
+    except (zlib.error, BadZipFile) as error:
+        raise damaged(file) from error

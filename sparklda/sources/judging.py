@@ -57,7 +57,7 @@ def _judge_each(language: Language, foreign: list[str], has_ids: bool, batch: pa
         cell = pc.coalesce(cell, pc.if_else(differ(text, batch["text"]), batch["text"], None))
     is_large = pc.greater(pc.binary_length(text), MAX_TEXT_CHARACTERS)
     faults = {
-        Reason.EMPTY: pc.match_substring_regex(text, f"^[ \t\n\u00a0]*$|{_ERROR_VALUE}").fill_null(True),
+        Reason.EMPTY: is_empty(text),
         Reason.TOO_LARGE: pc.greater(pc.utf8_length(text), MAX_TEXT_CHARACTERS)
         if is_large.true_count
         else is_large,
@@ -80,6 +80,10 @@ def _judge_each(language: Language, foreign: list[str], has_ids: bool, batch: pa
         REASON: reason.fill_null(KEPT),
         _MADE_ID: is_made,
     }
+
+
+def is_empty(texts: pa.Array) -> pa.Array:
+    return pc.match_substring_regex(texts, f"^[ \t\r\n\u00a0]*$|{_ERROR_VALUE}").fill_null(True)
 
 
 def mark_short(judged: Rows, min_words: int, language: Language) -> Rows:
@@ -135,7 +139,11 @@ def _outcomes(twins: dict[int, dict[str, Any]], id_name: str | None) -> Iterator
     for number in order:
         row = twins[number]
         # A text that is missing, or was too large to be read, has no twin.
-        about = others[number], row[REASON], row[REASON] in (Reason.EMPTY, Reason.TOO_LARGE) and number + 1
+        about = (
+            others[number],
+            row[REASON],
+            row[REASON] in (Reason.EMPTY, Reason.TOO_LARGE, Reason.FOOTER) and number + 1,
+        )
         is_new, before = about != before, about
         copy += is_new
         if row is first or (row[_MADE_ID] and is_new) or row[REASON] == Reason.OTHER_LANGUAGE:

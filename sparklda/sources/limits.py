@@ -16,8 +16,18 @@ MAX_ROW_VALUES = 2**21
 MOST_EXPANSION = 200
 # Up to these sizes any expansion is harmless: where content is streamed, and where it is held.
 ANY_STREAMED_BYTES, ANY_HELD_BYTES = 2**29, 2**26
+# The same of a batch of a typed table.
+ANY_BATCH_BYTES = 2**27
+# Of a PDF or Word file, with its pictures. A larger one is skipped.
+MAX_DOCUMENT_BYTES = 2**28
 
 _HELD_EXPANSION = 25
+_ANY_DRAWING_BYTES = 2**21
+
+
+def most_parsed(stored_bytes: int) -> int:
+    """Bytes of drawing commands in a PDF file of this size. A megabyte takes seconds."""
+    return max(_ANY_DRAWING_BYTES, _HELD_EXPANSION * stored_bytes)
 
 
 def most_held(stored_bytes: int) -> int:
@@ -48,7 +58,12 @@ class Unpacking(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         # One read of the packed stream at most, so that all before a cut is handed over.
-        block = self._content.read1(len(buffer))
+        try:
+            block = self._content.read1(len(buffer))
+        except (InputError, EOFError, MemoryError):
+            raise
+        except Exception as error:  # Each codec has its own.
+            raise OSError(str(error)) from error
         buffer[: len(block)] = block
         self._n_bytes += len(block)
         if self._packed and self._n_bytes > ANY_STREAMED_BYTES:

@@ -11,23 +11,25 @@ from sparklda.config import InputConfig
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
 from sparklda.rows import Columns, NewScratch, Runner
-from sparklda.sources.formats import WITH_CELLS, Format, InputFile
+from sparklda.sources.formats import DOCUMENTS, WITH_CELLS, WITH_TYPES, Format, InputFile
 from sparklda.sources.judging import judge_records, mark_short, sample_records
 from sparklda.sources.languages import choose_language, with_told_languages
 from sparklda.sources.readers import rows_of
 from sparklda.sources.records import GIVEN, RECORD, Records
+from sparklda.sources.splitting import split_records, with_joined_text
 from sparklda.sources.tables.columns import folded
 from sparklda.sources.tables.csv_types import written
 from sparklda.sources.tables.given import differ, remembered
-from sparklda.sources.tables.parquet import ParquetFiles
 from sparklda.sources.tables.prose import with_prose
 from sparklda.sources.tables.text_tables import read_text_tables
+from sparklda.sources.tables.typed_tables import TypedTables
 from sparklda.sources.tables.types import as_type, common_type
 from sparklda.sources.text_file import TextFile
 from sparklda.sources.wiki.dumps import Dumps
+from sparklda.sources.zips import on_disk
 from sparklda.text.languages import Language, require_spaces
 
-_READ_AS_PROSE = (Format.DUMP, Format.TEXT, Format.MARKDOWN, Format.UNKNOWN)
+_READ_AS_PROSE = (Format.DUMP, *DOCUMENTS)
 _FILES_TRIED_EARLY, _FILES_LOOKED_FOR = 10, 100
 # Beyond this, trying a file could mean parsing all of it.
 _MOST_BYTES_TRIED = 2**20
@@ -45,13 +47,17 @@ class Sources:
         self._files, self._config = files, config
         dumps = list(numbered(Format.DUMP).values())
         self._dumps = Dumps(dumps, config) if dumps else None
-        self._parquet = ParquetFiles(numbered(Format.PARQUET), config, needs_text=needs_text)
-        others = set(Format) - {Format.DUMP, Format.PARQUET, *WITH_CELLS}
+        self._typed = TypedTables(numbered(*WITH_TYPES), config, needs_text=needs_text)
+        others = set(Format) - {Format.DUMP, Format.UNKNOWN, *WITH_TYPES, *WITH_CELLS}
         self._text_tables = list(filter(None, [numbered(*WITH_CELLS), numbered(*others)]))
-        for file in [file for file in files if file.is_local][:_FILES_TRIED_EARLY]:
+        self._unread = numbered(Format.UNKNOWN)
+        local = [file for file in files if file.is_local and file.format is not Format.UNKNOWN]
+        for file in local[:_FILES_TRIED_EARLY]:
             file.require_modest_start()
-        for file in [file for alike in self._text_tables for file in alike.values()][:_FILES_TRIED_EARLY]:
-            if file.is_local and (file.format is Format.DELIMITED or file.entry.size < _MOST_BYTES_TRIED):
+        tables = [file for file in local if file.format not in (*_READ_AS_PROSE, *WITH_TYPES)]
+        one_of_each = {file.format: file for file in reversed(local) if file.format in DOCUMENTS}
+        for file in [*tables[:_FILES_TRIED_EARLY], *one_of_each.values()]:
+            if file.format is Format.DELIMITED or file.entry.size < _MOST_BYTES_TRIED:
                 next(rows_of(TextFile.of(file, config.encoding), config), None)
         # Spark and others write an empty part for a task without rows.
         if all(file.format is Format.DELIMITED and not file.head().strip() for file in files):
@@ -77,6 +83,11 @@ class Sources:
         parts = max(min(waves * runner.cores, size // _SMALLEST_PART_BYTES), 1)
         rows = judge_records(rows, language, choice.foreign, parts, records.names.get("id"))
         tables = [number for number, file in enumerate(self._files) if file.format not in _READ_AS_PROSE]
+        if self._config.split:
+            records = split_records(
+                replace(records, rows=rows, language=choice.code), self._config.split, tables
+            )
+            rows = records.rows
         if tables:
             rows = with_prose(rows, language, tables)
         if self._config.min_words > 1:
@@ -87,17 +98,25 @@ class Sources:
 
     def read(self, runner: Runner, scratch: NewScratch, earlier_pages: Folder | None = None) -> Records:
         """The rows have the columns of RECORD, and then the user's own."""
-        runner.start([file.path for file in self._files[:_FILES_LOOKED_FOR] if file.is_local])
-        tables = self._parquet.read(runner, scratch)
+        runner.start([on_disk(file.path) for file in self._files[:_FILES_LOOKED_FOR] if file.is_local])
+        tables = self._typed.read(runner, scratch)
         tables += [read_text_tables(runner, alike, self._config, scratch) for alike in self._text_tables]
-        if not self._dumps:
-            return _united(tables)
-        pages = self._dumps.read(runner, scratch, earlier_pages)
-        return replace(pages, rows=_united([pages, *tables]).rows, has_language_column=bool(tables))
+        unread = [read_text_tables(runner, self._unread, self._config, scratch)] if self._unread else []
+        if self._dumps:
+            pages = self._dumps.read(runner, scratch, earlier_pages)
+            return replace(
+                pages, rows=_united([pages, *tables], unread).rows, has_language_column=bool(tables)
+            )
+        records, others = _united(tables, unread), self._config.text_columns[1:]
+        return (
+            with_joined_text(records, others, self._files[0].given) if others and records.names else records
+        )
 
 
-def _united(tables: Sequence[Records]) -> Records:
+def _united(tables: Sequence[Records], unread: Sequence[Records]) -> Records:
     """Columns whose names differ only in letter case are one. Those that a table lacks are null."""
+    has_typed_ids = all("id" in table.types for table in tables)
+    tables = [*tables, *unread]
     names = {name: name for name in RECORD.names}
     kinds: dict[str, list[pa.DataType]] = {}
     for field in (field for table in tables for field in table.rows.schema):
@@ -118,7 +137,7 @@ def _united(tables: Sequence[Records]) -> Records:
     samples: dict[str, list[pa.Array]] = {}
     for name, sample in (pair for table in tables for pair in table.types.items()):
         samples.setdefault(names[folded(name)], []).append(sample)
-    if not all("id" in table.types for table in tables):
+    if not has_typed_ids:
         samples.pop("id", None)
     return Records(
         reduce(lambda first, second: first.union(second), alike),

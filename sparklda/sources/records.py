@@ -18,6 +18,8 @@ POSITION = "sparklda_position"
 CELL = "sparklda_cell"
 # Other cells as they came, where the stored ones differ. See tables/given.py.
 GIVEN = "sparklda_given"
+# The id of the text that a reader has split a record from.
+SOURCE = "sparklda_source"
 # These are stored with the articles, and are not the user's.
 INTERNAL = (POSITION, CELL, GIVEN)
 # The user's own columns follow these. `revision` takes the type that they gave it.
@@ -51,6 +53,9 @@ class Reason(StrEnum):
     MALFORMED = "malformed"
     CUT_OFF = "cut_off"
     UNSUPPORTED_FILE = "unsupported_file"
+    SCANNED = "scanned"
+    ENCRYPTED = "encrypted"
+    FOOTER = "footer"
     OLD_REVISION = "old_revision"
     DUPLICATE = "duplicate"
     OTHER_LANGUAGE = "other_language"
@@ -71,6 +76,7 @@ class Records:
     `language` is the one that a dump states, and `language_counts` what the text itself suggests.
     `headings` has, by the user's name, a header's cell that is not that name, such as an empty one.
     `types` has an empty column of each type as the user gave it, before it was made fit to store.
+    `source_column` has the id of the text that each was split from.
     `pages` holds every page of the dumps as cleaned, `reused_pages` of them taken from an earlier run.
     """
 
@@ -82,6 +88,7 @@ class Records:
     has_language_column: bool = False
     headings: dict[str, str] = field(default_factory=dict)
     types: dict[str, pa.Array] = field(default_factory=dict)
+    source_column: str | None = None
     dropped_templates: dict[str, int] = field(default_factory=dict)
     pages: Rows | None = None
     reused_pages: int = 0

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import BinaryIO, Self, TextIO
 
 from sparklda.sources.formats import Format, InputFile, decompressed
+from sparklda.sources.zips import ZipFolders
 
 PIECE_BYTES = 2**21
 
@@ -26,6 +27,7 @@ class TextFile:
     encoding: str = "utf-8"
     compression: str | None = None
     number: int = 0
+    size_bytes: int = 0
     content: bytes | None = None
     start: int = 0
     end: int | None = None
@@ -33,7 +35,7 @@ class TextFile:
     @classmethod
     def of(cls, file: InputFile, encoding: str, number: int = 0) -> Self:
         about = {"path": file.path, "label": file.label, "compression": file.compression}
-        return cls(format=file.format, encoding=encoding, number=number, **about)  # type: ignore[arg-type]
+        return cls(format=file.format, encoding=encoding, number=number, size_bytes=file.entry.size, **about)  # type: ignore[arg-type]
 
     @property
     def is_piece(self) -> bool:
@@ -41,7 +43,7 @@ class TextFile:
 
     @property
     def stored_bytes(self) -> int:
-        return os.path.getsize(self.path) if self.content is None else len(self.content)
+        return self.size_bytes if self.content is None else len(self.content)
 
     def open(self) -> TextIO:
         """The whole file."""
@@ -59,7 +61,8 @@ class TextFile:
 
         A stray quote can misplace a cut. The piece before it then ends inside a record and fails to be read.
         """
-        is_cuttable = self.format in (Format.DELIMITED, Format.JSON) and self.compression is None
+        is_plain = self.compression is None and os.path.isfile(self.path)
+        is_cuttable = is_plain and self.format in (Format.DELIMITED, Format.JSON)
         if not (is_cuttable and codecs.lookup(self.encoding).name.startswith(_ENCODINGS_TO_CUT)):
             return [self]
         with self.open_bytes() as stream:
@@ -69,7 +72,7 @@ class TextFile:
         return pieces if is_worth_it else [self]
 
     def open_bytes(self) -> BinaryIO:
-        return open(self.path, "rb") if self.content is None else io.BytesIO(self.content)
+        return ZipFolders().open(self.path) if self.content is None else io.BytesIO(self.content)
 
     def as_text(self, stream: BinaryIO) -> TextIO:
         is_utf8 = self.encoding.lower() in ("utf-8", "utf8")

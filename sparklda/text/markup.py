@@ -32,10 +32,10 @@ _SWALLOWING_END = re.compile(rf"</({_SWALLOWING_NAMES})\b", re.IGNORECASE)
 def without_markup(text: str) -> str:
     """The same object, if it holds no HTML."""
     if "<" in text and _TAG.search(text):
-        return _html_paragraphs(text)
+        return html_paragraphs(text)
     if "&" not in text:
         return text
-    return _html_paragraphs(html.unescape(text)) if _ESCAPED_TAG.search(text) else _decode_entities(text)
+    return html_paragraphs(html.unescape(text)) if _ESCAPED_TAG.search(text) else _decode_entities(text)
 
 
 def _decode_entities(text: str) -> str:
@@ -43,7 +43,7 @@ def _decode_entities(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-def _html_paragraphs(source: str) -> str:
+def html_paragraphs(source: str) -> str:
     # Text with only a few tags in it still has its own line breaks.
     has_layout = source.lstrip().startswith("<") and _BLOCK_TAG.search(source) is not None
     # Most HTML in cells has no other tag than <br>, and needs no parser.

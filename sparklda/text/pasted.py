@@ -10,6 +10,7 @@ from sparklda.text.paragraphs import plain_paragraphs
 
 # "> 5 items" is a comparison, unless other lines are quoted too.
 _QUOTED_LINE = re.compile(r"\n {0,3}>(?! ?[\d=])")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _QUOTE_MARKS = re.compile(r"(?: {0,3}>)++ ?")
 # A line that breaks off in mid-sentence, or in mid-word. Chinese and Japanese show neither.
 _BROKEN_LINE = re.compile(
@@ -40,6 +41,17 @@ def file_prose(content: str, language: str) -> str:
     """As a cell, but also without blank lines and rules, since this is what is stored of a file."""
     prose = cell_prose(content, language)
     return _unwrapped(prose, language) if prose is content else prose
+
+
+def lines_in(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, text.split("\n"))))
+
+
+def paragraphs_in(text: str, language: str) -> list[str]:
+    """Blank lines part them. In a text without any, the ends of lines that were not wrapped do."""
+    plain = without_markup(text)
+    blocks = list(filter(str.strip, _BLANK_LINE.split(plain)))
+    return list(map(str.strip, blocks)) if len(blocks) > 1 else lines_in(cell_prose(text, language))
 
 
 def _repaired(text: str) -> str:

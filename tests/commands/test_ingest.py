@@ -183,7 +183,7 @@ def test_a_chosen_language_skips_the_others(run, tmp_path):
         ([{"text": " "}], r"no articles in the input \(1 empty\)"),
         ([], "no articles in the input"),
         ([{"text": "ཆུ་ལ་ཉ་འདུག།ཆུ་མགོ་རི་ལ་ཡོད།"}], "without spaces"),
-        ([{"text": PROSE}, {"text": ["a list"]}], "must be a string"),
+        ([{"text": PROSE}, {"text": [0.5]}], "must be a string"),
     ],
     ids=["languages", "one id", "empty", "nothing", "tibetan", "late fault"],
 )

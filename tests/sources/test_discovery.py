@@ -1,6 +1,5 @@
 import bz2
 import gzip
-import lzma
 import os
 
 import pytest
@@ -79,12 +78,12 @@ def test_a_file_named_twice_is_read_once_and_equal_names_get_their_folders(tmp_p
     ("name", "content", "cause"),
     [
         ("w.xml.bz2", b"<!DOCTYPE html><html>403</html>", "an HTML page"),
-        ("w.xml.xz", lzma.compress(dump([])), "compressed with xz"),
+        ("w.xml.7z", b"7z\xbc\xaf", "packed with 7z"),
         ("w.xml.bz2", b"BZh9 not really", "damaged or cut-off bz2"),
         ("w.xml", b"", "is empty"),
         ("w.xml", b"<feed></feed>", "<mediawiki>"),
     ],
-    ids=["html", "xz", "damaged", "empty", "other xml"],
+    ids=["html", "7z", "damaged", "empty", "other xml"],
 )
 def test_an_unreadable_file_is_named_with_its_cause_alone_or_in_a_folder(tmp_path, name, content, cause):
     make(tmp_path, {name: content, "good.xml": dump([])})

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import json
+import lzma
 import random
 import tarfile
 
@@ -13,9 +14,10 @@ import pytest
 import xlsxwriter
 
 from sparklda.errors import InputError
-from sparklda.sources import formats, limits
-from sparklda.sources.tables import json_stream, parquet, quotes, spreadsheets
+from sparklda.sources import formats, limits, zips
+from sparklda.sources.tables import arrow, json_stream, parquet, quotes, spreadsheets, typed_tables
 from tests.corpora import dump, page, revision
+from tests.sources.documents import zipped
 
 ROW = 2**16
 RUN = b"a" * 2**22
@@ -24,8 +26,8 @@ RUN = b"a" * 2**22
 @pytest.fixture(autouse=True)
 def low_limits(monkeypatch):
     lowered = {"MAX_ROW_CHARACTERS": ROW, "MAX_ROW_VALUES": 2**12, "_CHUNK_CHARACTERS": 2**10}
-    lowered |= dict.fromkeys(["ANY_HELD_BYTES", "ANY_STREAMED_BYTES", "_WORST_BATCH_BYTES"], 2**23)
-    for module in (limits, formats, json_stream, parquet, quotes, spreadsheets):
+    lowered |= dict.fromkeys(["ANY_HELD_BYTES", "ANY_STREAMED_BYTES", "ANY_BATCH_BYTES"], 2**23)
+    for module in (limits, formats, zips, arrow, json_stream, parquet, quotes, spreadsheets, typed_tables):
         for name in lowered.keys() & vars(module).keys():
             monkeypatch.setattr(module, name, lowered[name])
 
@@ -49,6 +51,13 @@ def stored(texts):
     return out.getvalue()
 
 
+def feather():
+    table, options = pa.table({"text": [RUN.decode() * 3]}), pa.ipc.IpcWriteOptions(compression="zstd")
+    with pa.ipc.new_file(out := io.BytesIO(), table.schema, options=options) as writer:
+        writer.write_table(table)
+    return out.getvalue()
+
+
 FILES = {
     "cell.csv": lambda: b"id,text\n1," + RUN[: 4 * ROW],
     "cell.csv.gz": lambda: gzip.compress(b"id,text\n1," + RUN),
@@ -61,6 +70,11 @@ FILES = {
     "cell.tar.gz": lambda: gzip.compress(tarred(b'{"text": "' + RUN + b'"}')),
     "page.xml.gz": lambda: gzip.compress(dump([page(1, "Tarn", revision(RUN.decode()))])),
     "cell.xlsx": workbook,
+    "cell.csv.xz": lambda: lzma.compress(b"id,text\n1," + RUN, preset=0),
+    "cell.csv.zst": lambda: pa.compress(b"id,text\n1," + RUN, "zstd", asbytes=True),
+    "cell.zip": lambda: zipped({"a.csv": b"id,text\n1," + RUN}),
+    "many.zip": lambda: zipped({f"{number}.txt": RUN for number in range(3)}),
+    "cell.arrow": feather,
     "cell.parquet": lambda: stored([RUN.decode()]),
     "repeats.parquet": lambda: stored(pa.DictionaryArray.from_arrays([0] * 2**12, ["a" * 2**15])),
 }

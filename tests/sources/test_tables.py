@@ -9,6 +9,7 @@ from datetime import datetime
 import openpyxl
 import pandas as pd
 import pytest
+import xlsxwriter
 
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
@@ -155,6 +156,31 @@ def test_headers(content, expected):
     assert read(content) == expected
 
 
+@pytest.mark.parametrize("kind", [Format.DELIMITED, Format.SPREADSHEET])
+def test_a_surveys_unnamed_column_is_selected_by_the_name_that_it_is_carried_under(kind):
+    rows = [["id", "What broke?", ""], ["", "Response", "Other (please specify)"], ["1", "Other", "The fan"]]
+    content = workbook(Data=rows) if kind is Format.SPREADSHEET else "\n".join(map(",".join, rows))
+    with pytest.raises(InputError, match=r"only: id, What broke\?, column_3;"):
+        read(content, kind, text_column="Other (please specify)")
+    assert texts(content, kind, text_column="column_3") == ["The fan"]
+
+
+@pytest.mark.parametrize(
+    ("content", "reasons"),
+    [
+        ("text,n\nCold,1\nLoud,2\n,\nCases,\nBy Ann,\n", [None] * 3 + ["footer"] * 2),
+        ('n,text\n1,Cold\n\n\n"Cases"\n\n', [None, "footer"]),
+        ("text,n\nCold,1\nLoud,\n", [None] * 2),
+        ("text,n\nCold,\nHot,1\n,\nLoud,\n", [None] * 4),
+        ("text,n\nCold,1\n,\nLoud,\nHot,2\n", [None] * 4),
+        ("text,n\nCold,1\n,\n" + "Loud,\n" * 11, [None] * 13),
+        ("text\nCold\n\nLoud\n", [None] * 3),
+    ],
+)
+def test_only_a_few_last_lines_that_are_unlike_any_record_are_a_footer(content, reasons):
+    assert [row.get("sparklda_reason") for row in read(content)] == reasons
+
+
 def test_repeated_names_get_a_suffix_unless_they_are_the_text():
     content = "Summary,Labels,Labels,Labels_2,Description,Comment,Comment\ns,a,b,c,d,e,f"
     assert read(content, text_column="Description") == [
@@ -202,6 +228,14 @@ def test_typed_cells_become_what_a_csv_would_hold():
         {"id": "1", "text": "404", "zip": "007", "day": "2024-02-01", "ok": "TRUE"},
         {"id": "2", "text": "Cold\toven", "zip": "02134", "day": "0.5"},
     ]
+
+
+def test_a_formula_gives_its_value_or_else_itself():
+    assert texts(workbook(Data=[["text"], ["=> Cold"]]), Format.SPREADSHEET) == ["=> Cold"]
+    with xlsxwriter.Workbook(out := io.BytesIO(), {"in_memory": True}) as book:
+        (sheet := book.add_worksheet()).write(0, 0, "text")
+        sheet.write_formula(1, 0, '="Co"&"ld"', value="Cold")
+    assert texts(out.getvalue(), Format.SPREADSHEET) == ["Cold"]
 
 
 def test_the_sheet_with_the_text_is_found_and_two_are_not_mixed():

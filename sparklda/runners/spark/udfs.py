@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import pyarrow as pa
 from pyspark.sql import Column, SparkSession
-from pyspark.sql.functions import lit
+from pyspark.sql.functions import concat_ws, lit
 from pyspark.sql.pandas.functions import pandas_udf
 
 from sparklda import schemas
@@ -26,7 +26,7 @@ def declared_memory(spark: SparkSession) -> dict[Place, Memory]:
 
 def mixture_of_text(
     spark: SparkSession,
-    text_column: str,
+    text_columns: list[str],
     model: TextModel,
     names: list[str],
     vector_column: str | None = None,
@@ -40,4 +40,5 @@ def mixture_of_text(
         found = model.mixtures(texts.where(texts.notna(), ""), given).to_pandas()
         return found.assign(topic_name=[names[topic] if topic >= 0 else None for topic in found.top_topic])
 
-    return infer(column(text_column).cast("string"), column(vector_column) if vector_column else lit(0))  # type: ignore[no-any-return]
+    texts = concat_ws("\n\n", *(column(name).cast("string") for name in text_columns))
+    return infer(texts, column(vector_column) if vector_column else lit(0))  # type: ignore[no-any-return]

@@ -11,6 +11,10 @@ from sparklda.sources.records import INTERNAL, REASON, VERSION
 KNOWN = ("id", "title", "language", "text", "url", "revision")
 
 
+class MissingColumnError(InputError):
+    """A table has no column of the text's or the id's name."""
+
+
 class NamedRow(dict[str, Any]):
     """A record's values, with the pairs that `record_names` gave for its table, and the header's cells."""
 
@@ -44,7 +48,7 @@ def record_names(names: Sequence[str], config: InputConfig, where: str) -> list[
         raise InputError(f"{where} has two columns named {twice!r}; rename one")
     by_folded = {folded(name): name for name in names}
     wanted = {name: name for name in KNOWN} | {
-        "text": config.text_column or "text",
+        "text": config.main_text,
         "id": config.id_column or "id",
     }
     for role in ("text", "id") if named_id(config) else ("text",):
@@ -76,7 +80,9 @@ def distinct_names(names: Sequence[str]) -> list[str]:
 
 def missing_column(where: str, role: str, wanted: str, names: Sequence[str]) -> InputError:
     shown = ", ".join(name[:40] for name in names[:20])
-    return InputError(f"{where} has no column {wanted!r}, only: {shown}; name one with --{role}-column")
+    return MissingColumnError(
+        f"{where} has no column {wanted!r}, only: {shown}; name one with --{role}-column"
+    )
 
 
 def find_column(names: Sequence[str], wanted: str, flag: str = "--by") -> str:

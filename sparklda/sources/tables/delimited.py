@@ -63,7 +63,7 @@ def read_rows(file: TextFile, config: InputConfig) -> Iterator[dict[str, Any]]:
         dialect = dialect if _is_well_quoted(file, header.end, dialect) else replace(dialect, quotes="none")
     with file.open_piece() as lines:
         rows = split_rows(lines, 0 if file.start else header.end, dialect, file.path)
-        rows = rows if file.is_piece and file.end != file.stored_bytes else sheets.without_blank_end(rows)
+        rows = rows if file.is_piece and file.end != file.stored_bytes else sheets.with_tidy_end(rows)
         rows = rows if file.start else sheets.without_survey_headers(header.cells, rows)
         yield from sheets.records_of(header.cells, rows, config, file.path)
 
@@ -88,7 +88,7 @@ def _find_header(lines: list[str], path: str, config: InputConfig) -> _Row:
                 return header._replace(separator=below[0].separator if splits_alike else _NO_SEPARATOR)
             return header
     likeliest = sheets.likeliest_header([row.cells for row in rows])
-    raise missing_column(path, "text", config.text_column or "text", likeliest)
+    raise missing_column(path, "text", config.main_text, likeliest)
 
 
 def _is_header(row: _Row, config: InputConfig) -> bool:

@@ -39,6 +39,20 @@ def remembered(given: pa.Array, name: str, texts: pa.Array, is_wanted: pa.Array)
     return pc.coalesce(pc.binary_join_element_wise(members, given, ","), members, given)
 
 
+def forgotten(batch: pa.RecordBatch, *names: str) -> pa.Array:
+    """GIVEN, without the cells of these columns."""
+    keys = {prefix + name for name in names for prefix in ("", _IN_ARROW)}
+    rest: list[str | None] = []
+    for members in batch[GIVEN].to_pylist():
+        cells = {key: text for key, text in _parsed(members or "").items() if key not in keys}
+        rest.append(json.dumps(cells, ensure_ascii=False)[1:-1] or None)
+    return pa.array(rest, pa.string())
+
+
+def _parsed(members: str) -> dict[str, str | None]:
+    return dict(json.loads(f"{{{members}}}", strict=False))
+
+
 def differ(first: pa.Array, second: pa.Array) -> pa.Array:
     return pc.coalesce(pc.not_equal(first, second), pc.xor(first.is_null(), second.is_null()))
 
@@ -67,7 +81,7 @@ def recalled(batch: pa.RecordBatch) -> Recalled:
     for row, members in zip(
         np.flatnonzero(given.is_valid()).tolist(), given.drop_null().to_pylist(), strict=True
     ):
-        for name, text in json.loads(f"{{{members}}}", strict=False).items():
+        for name, text in _parsed(members).items():
             found[name][row] = text
     return found
 
@@ -113,15 +127,18 @@ class GivenColumn:
     heading: str
     form: str | None = None
     categories: pa.Array | None = None
+    has_own_type: bool = False
 
     def values(self, batch: pa.RecordBatch, cells: Recalled) -> pa.Array:
         stored, own = batch[self.source], cells.get(folded(self.source), {})
         if self.source == "id" and GIVEN not in batch.schema.names:
             stored = _without_made_ids(stored, self.type)
+        if self.form and self.type != pa.string():
+            own = dict.fromkeys(own if self.source == "id" else ())  # No id, or a line of the footer.
         has_finer_times = bool(own) and pa.types.is_timestamp(self.type) and not self.form
         if pa.string() in (stored.type, self.type) or has_finer_times:
             stored = _overlaid(written(stored, self.form), own)
-        if in_arrow := cells.get(folded(_IN_ARROW + self.source)):
+        if self.has_own_type and (in_arrow := cells.get(folded(_IN_ARROW + self.source))):
             return pa.concat_arrays(
                 [
                     _decoded(text)[0]
@@ -154,7 +171,9 @@ def given_columns(
         kind = samples[source].type if source in samples else stored.field(source).type
         categories = samples[source].dictionary if pa.types.is_dictionary(kind) and kind.ordered else None
         columns.append(
-            GivenColumn(name, source, kind, headings.get(name, name), forms.get(source), categories)
+            GivenColumn(
+                name, source, kind, headings.get(name, name), forms.get(source), categories, source in samples
+            )
         )
     return columns
 

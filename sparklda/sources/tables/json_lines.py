@@ -52,7 +52,7 @@ def _is_data(member: tarfile.TarInfo) -> bool:
 
 
 def _rows(lines: TextIO, file: TextFile, path: str, config: InputConfig) -> Iterator[dict[str, Any]]:
-    text_column = config.text_column or "text"
+    text_column = config.main_text
     reads_wikitext = config.text_column in (None, json_pages.ENTERPRISE_TEXT, "source_text")
 
     @lru_cache(maxsize=1000)

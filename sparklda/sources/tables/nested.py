@@ -8,6 +8,9 @@ from sparklda.sources.tables.columns import folded
 
 Record = dict[str, Any]
 
+# Where a piece of rich text has its characters, or its inner pieces.
+_RICH_KEYS = ("plain_text", "text", "content", "children", "elements")
+
 
 def records_in(whole: Record, text: str, id_: str | None, *, is_alone: bool) -> Iterator[Record]:
     """With the text and the id as fields of their own. `is_alone` says that the file is this one object."""
@@ -125,3 +128,18 @@ def _lists(record: Record) -> Iterator[list[Record]]:
 
 def _holds_objects(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value)
+
+
+def rich_text(value: Any) -> str | None:
+    """The text of a list of pieces, or of a tree of them, as chats and editors store it; else None."""
+    if isinstance(value, dict):
+        return next((rich_text(value[key]) for key in _RICH_KEYS if value.get(key) is not None), None)
+    if not isinstance(value, list):
+        return value if isinstance(value, str) else None
+    pieces = [text for text in map(rich_text, value) if text is not None]
+    if value and not pieces and not all(isinstance(each, dict) and "type" in each for each in value):
+        return None
+    # Runs of one line bring their own spaces. Paragraphs, and words, do not.
+    has_blocks = any(isinstance(each, dict) and ("content" in each or "children" in each) for each in value)
+    are_runs = len(set(map(type, value))) > 1 or any(text != text.strip(" ") for text in pieces)
+    return ("" if are_runs and not has_blocks else "\n").join(pieces)

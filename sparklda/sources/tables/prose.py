@@ -18,9 +18,12 @@ def with_prose(judged: Rows, language: Language, tables: list[int]) -> Rows:
     return judged.map(partial(_cleaned, language, pa.array(tables)), judged.schema, in_python=True)
 
 
+def is_in_tables(batch: pa.RecordBatch, tables: pa.Array) -> pa.Array:
+    return pc.is_in(pc.divide(batch[POSITION], first_position(1)), tables)
+
+
 def _cleaned(language: Language, tables: pa.Array, batch: pa.RecordBatch) -> Columns:
-    is_in_table = pc.is_in(pc.divide(batch[POSITION], first_position(1)), tables)
-    is_cell = pc.and_(pc.equal(batch[REASON], KEPT), is_in_table)
+    is_cell = pc.and_(pc.equal(batch[REASON], KEPT), is_in_tables(batch, tables))
     cells = pc.if_else(is_cell, batch["text"], None).to_pylist()
     changed = pa.array(
         [None if cell is None or (prose := language.prose(cell)) == cell else prose for cell in cells],

@@ -5,10 +5,13 @@ from itertools import chain, islice
 
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
+from sparklda.sources.records import REASON, Reason
 from sparklda.sources.tables.columns import NamedRow, distinct_names, folded, record_names
 
 HEADER_WITHIN_ROWS = 200
-_LONGEST_NAME = 1000
+_LONGEST_NAME, _FOOTER_LINES = 1000, 10
+# In the second header of SurveyMonkey.
+_ANSWER_KINDS = {"Open-Ended Response", "Other (please specify)"}
 # Columns that every export of Qualtrics has, and whose names its second header repeats with spaces.
 _QUALTRICS_NAMES = ("startdate", "enddate")
 
@@ -17,12 +20,23 @@ Cells = list[str]
 NumberedRow = tuple[int, Cells]
 
 
+class _Footer(list[str]):
+    """The cells of a line under a report, such as its copyright."""
+
+
 def filled(cells: Cells) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
 def names_text(cells: Cells, config: InputConfig) -> bool:
-    return folded(config.text_column or "text") in map(folded, distinct_names(cells))
+    return folded(config.main_text) in map(folded, _carried_names(cells))
+
+
+def _carried_names(header: Cells) -> Cells:
+    """Survey tools leave all but the first column of a question unnamed."""
+    return distinct_names(
+        [name if name.strip() else f"column_{number}" for number, name in enumerate(header, 1)]
+    )
 
 
 def header_place(rows: Sequence[Cells], config: InputConfig) -> int | None:
@@ -38,21 +52,26 @@ def is_record_above(cells: Cells, header: Cells) -> bool:
 
 def likeliest_header(rows: Sequence[Cells]) -> Cells:
     """To show, where no row names the text column."""
-    return next(chain((cells for cells in rows if filled(cells) > 1), filter(filled, rows)), [])
+    return _carried_names(
+        next(chain((cells for cells in rows if filled(cells) > 1), filter(filled, rows)), [])
+    )
 
 
 def records_of(
     header: Cells, rows: Iterable[NumberedRow], config: InputConfig, path: str
 ) -> Iterator[NamedRow]:
-    names = [name if name.strip() else f"column_{number}" for number, name in enumerate(header, 1)]
-    for wanted in config.text_column or "text", config.id_column or "id":
-        if list(map(folded, names)).count(folded(wanted)) > 1:
+    for wanted in config.main_text, config.id_column or "id":
+        if list(map(folded, header)).count(folded(wanted)) > 1:
             raise InputError(f"{path} has two columns named {wanted!r}; rename one")
-    names = distinct_names(names)
+    names = _carried_names(header)
     headings = {name: cell for name, cell in zip(names, header, strict=True) if name != cell}
     pairs = record_names(names, config, path)
     places = [(name, names.index(source)) for name, source in pairs]
     for line, cells in rows:
+        if isinstance(cells, _Footer):
+            first = {name: cells[0] for name, place in places if place == 0}
+            yield NamedRow(first | {REASON: Reason.FOOTER}, pairs, headings)
+            continue
         # A blank line is no row, but a row of empty cells is one. Joined files repeat their header.
         if len(header) > 1 and (cells == header or (len(cells) < 2 and not filled(cells))):
             continue
@@ -61,7 +80,29 @@ def records_of(
         yield NamedRow({name: cells[place] for name, place in places if cells[place]}, pairs, headings)
 
 
-def without_blank_end(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
+def with_tidy_end(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
+    """Without the blank lines at the end, and with a report's footer marked.
+
+    That is a few last lines in the first column alone, after an empty row, where no record is like them.
+    """
+    held: list[NumberedRow] = []
+    n_lines, has_records, may_have_footer = 0, False, True
+    for row in _without_blank_end(rows):
+        is_record = any(map(str.strip, row[1][1:]))
+        is_line = not is_record and bool(filled(row[1][:1]))
+        if may_have_footer and has_records and not is_record and (held or not is_line):
+            n_lines += is_line
+            if n_lines <= _FOOTER_LINES and len(held) < HEADER_WITHIN_ROWS:
+                held.append(row)
+                continue
+        has_records |= is_record
+        may_have_footer &= not (n_lines or is_line)
+        yield from (*held, row)
+        held = []
+    yield from ((number, _Footer(cells) if filled(cells) else cells) for number, cells in held)
+
+
+def _without_blank_end(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
     """Rows without any cell are passed on only once another follows them."""
     n_blank = 0
     for number, cells in rows:
@@ -84,9 +125,7 @@ def _is_second_header(cells: Cells, header: Cells) -> bool:
     echoes = {
         _letters(name) for cell, name in zip(cells, header, strict=False) if _letters(cell) == _letters(name)
     }
-    return echoes.issuperset(_QUALTRICS_NAMES) or (
-        cells[:1] == [""] and "Open-Ended Response" in cells
-    )  # SurveyMonkey.
+    return echoes.issuperset(_QUALTRICS_NAMES) or (cells[:1] == [""] and not _ANSWER_KINDS.isdisjoint(cells))
 
 
 def _letters(cell: str) -> str:

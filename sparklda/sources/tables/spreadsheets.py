@@ -1,11 +1,13 @@
 """Excel workbooks. Cells become the text that a CSV would hold, and get their types as a CSV's do."""
 
+import re
 import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, time
+from functools import partial
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -18,7 +20,9 @@ from sparklda.sources.text_file import TextFile
 
 # Unpacked. Excel's million rows, with a paragraph in each, come to about half of this.
 MAX_WORKBOOK_BYTES = 2**31
-_MOST_ROWS = 2**20
+_MOST_ROWS, _BLOCK_BYTES = 2**20, 2**22
+# A formula with neither a value nor a value's type.
+_NOT_COMPUTED = re.compile(rb'<c r="\w+"(?: s="\d+")?><f>[^<]*</f><v(?: ?/>|></v>)')
 _DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError, ValueError, TypeError, IndexError)
 
 
@@ -27,24 +31,17 @@ def read_rows(file: TextFile, config: InputConfig) -> Iterator[dict[str, Any]]:
         found = {sheet: place for sheet in visible if (place := _header_place(sheet, config)) is not None}
         if not found:
             tops = [cells for sheet in visible for cells in _top(sheet)]
-            raise missing_column(
-                file.path, "text", config.text_column or "text", sheets.likeliest_header(tops)
-            )
+            raise missing_column(file.path, "text", config.main_text, sheets.likeliest_header(tops))
         if len(found) > 1:
             titles = ", ".join(sheet.title for sheet in found)
             raise InputError(
                 f"{file.path} has the text column in several sheets ({titles}); name one with --sheet"
             )
         [(sheet, place)] = found.items()
-        rows = enumerate(_rows(sheet), 1)
-        header = next(islice(rows, place, None))[1]
-        # A sheet does not store the empty cells at the end of a row, nor the names that its header lacks.
-        header += [""] * (max(map(len, _top(sheet))) - len(header))
-        whole = (
-            (number, cells + [""] * (len(header) - len(cells)))
-            for number, cells in sheets.without_blank_end(rows)
-        )
-        yield from sheets.records_of(header, sheets.without_survey_headers(header, whole), config, file.path)
+        header, rows = _top(sheet)[place], islice(enumerate(_rows(sheet), 1), place + 1, None)
+        whole = ((number, cells and cells + [""] * (len(header) - len(cells))) for number, cells in rows)
+        tidy = ((number, cells or [""] * len(header)) for number, cells in sheets.with_tidy_end(whole))
+        yield from sheets.records_of(header, sheets.without_survey_headers(header, tidy), config, file.path)
 
 
 def has_table(stream: BinaryIO, path: str, config: InputConfig) -> bool:
@@ -61,14 +58,16 @@ def _visible_sheets(stream: BinaryIO, path: str, config: InputConfig) -> Iterato
     from openpyxl import load_workbook
 
     try:
-        members = zipfile.ZipFile(stream).infolist()
+        members = (package := zipfile.ZipFile(stream)).infolist()
         for member in members:
             require_modest(path, member.compress_size, member.file_size, ANY_HELD_BYTES)
         if sum(member.file_size for member in members) > MAX_WORKBOOK_BYTES:
             raise InputError(f"{path} unpacks to over 2 GiB; save it as CSV")
         # Its warnings are about formatting that would be lost on saving.
         warnings.filterwarnings("ignore", module="openpyxl")
-        with closing(load_workbook(stream, read_only=True, data_only=True, keep_links=False)) as book:
+        with closing(
+            load_workbook(stream, read_only=True, data_only=_is_computed(package), keep_links=False)
+        ) as book:
             if config.sheet is None:
                 yield [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             elif named := [sheet for sheet in book.worksheets if folded(sheet.title) == folded(config.sheet)]:
@@ -79,6 +78,17 @@ def _visible_sheets(stream: BinaryIO, path: str, config: InputConfig) -> Iterato
         raise
     except _DAMAGE as error:
         raise InputError(f"{path} is a damaged workbook ({error}); save it again") from error
+
+
+def _is_computed(package: zipfile.ZipFile) -> bool:
+    """pandas saves a text that starts with = as a formula without a value, so the formula is the text."""
+    for name in package.namelist():
+        with package.open(name) as part:
+            if "/worksheets/" in name and any(
+                map(_NOT_COMPUTED.search, iter(partial(part.read, _BLOCK_BYTES), b""))
+            ):
+                return False
+    return True
 
 
 def _header_place(sheet: Any, config: InputConfig) -> int | None:
@@ -92,7 +102,10 @@ def _header_place(sheet: Any, config: InputConfig) -> int | None:
 
 
 def _top(sheet: Any) -> list[sheets.Cells]:
-    return list(islice(_rows(sheet), sheets.HEADER_WITHIN_ROWS))
+    """A sheet does not store the empty cells at the end of a row, nor the names that its header lacks."""
+    top = list(islice(_rows(sheet), sheets.HEADER_WITHIN_ROWS))
+    width = max(map(len, top), default=0)
+    return [cells + [""] * (width - len(cells)) for cells in top]
 
 
 def _rows(sheet: Any) -> Iterator[sheets.Cells]:
@@ -105,7 +118,7 @@ def _rows(sheet: Any) -> Iterator[sheets.Cells]:
 
 
 def _as_text(cell: Any) -> str:
-    value = cell.value
+    value = getattr(cell.value, "text", cell.value)  # An array's formula is an object.
     if isinstance(value, str):
         return _unescaped(value) if "_x" in value else value
     if isinstance(value, bool):

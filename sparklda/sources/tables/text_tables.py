@@ -3,6 +3,7 @@
 The first parses each file or piece, and sets its values aside with a survey. The second gives them types.
 """
 
+import json
 import math
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ from functools import partial
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sparklda.config import InputConfig
 from sparklda.errors import InputError
@@ -22,7 +24,9 @@ from sparklda.sources.records import GIVEN, POSITION, REASON, Reason, Records, f
 from sparklda.sources.tables import csv_types, json_values
 from sparklda.sources.tables.columns import NamedRow, folded
 from sparklda.sources.tables.given import differ, remembered
+from sparklda.sources.tables.nested import rich_text
 from sparklda.sources.tables.survey import Column, Survey, require_few_columns
+from sparklda.sources.tables.types import as_json
 from sparklda.sources.text_file import TextFile
 
 # Spark hands over a remote file as one value.
@@ -114,13 +118,18 @@ def _check_text(row: dict[str, Any], path: str) -> None:
     if isinstance(text, float) and math.isnan(text):
         row["text"] = None  # Python writes a table's missing cell so.
     if isinstance(text, dict | list):
-        raise InputError(f"{path}: a record's text is {str(text)[:40]}; it must be a string")
+        if (plain := rich_text(text)) is None:
+            raise InputError(f"{path}: a record's text is {str(text)[:40]}; it must be a string")
+        row[GIVEN], row["text"] = f'"text":{json.dumps(as_json(text), ensure_ascii=False)}', (text := plain)
     if len(str(text)) > MAX_TEXT_CHARACTERS:
         row.update({"text": None, REASON: Reason.TOO_LARGE})
 
 
 def _by_column(rows: list[dict[str, Any]], *, are_cells: bool) -> Columns:
-    values: dict[str, Any] = {POSITION: [row.pop(POSITION) for row in rows]}
+    values: dict[str, Any] = {
+        POSITION: [row.pop(POSITION) for row in rows],
+        GIVEN: json_values.as_array([row.pop(GIVEN, None) for row in rows], pa.string()),
+    }
     found: dict[str, Column] = {}
     keys: dict[str, str] = {}
     last_pairs = None
@@ -140,10 +149,18 @@ def _by_column(rows: list[dict[str, Any]], *, are_cells: bool) -> Columns:
         if are_cells or key in _ALWAYS_TEXT:
             values[key] = json_values.as_array(values[key], pa.string())
             if key not in _ALWAYS_TEXT:
-                found[key] = column._replace(forms=csv_types.fitting_forms(values[key]))
+                found[key] = column._replace(
+                    forms=csv_types.fitting_forms(_outside_footer(values[key], values))
+                )
         else:
             found[key] = column._replace(kind=json_values.kind_of(values[key]))
     return {"pickle": [pickle.dumps(Survey(found))], "values": [pickle.dumps(values, protocol=5)]}
+
+
+def _outside_footer(cells: pa.Array, values: dict[str, Any]) -> pa.Array:
+    """A footer's lines must not make a column of numbers text."""
+    reasons = pa.array(values[REASON], pa.string())
+    return pc.if_else(pc.equal(reasons, Reason.FOOTER.value).fill_null(False), None, cells)
 
 
 def _survey_of(parsed: pa.RecordBatch) -> Survey:
@@ -156,11 +173,13 @@ def _survey_of(parsed: pa.RecordBatch) -> Survey:
 def _with_types(columns: dict[str, Column], parsed: pa.RecordBatch) -> Iterator[Columns]:
     for values in unpickled(parsed, "values"):
         absent = [None] * len(values[POSITION])
-        arrays, given = {}, pa.nulls(len(absent), pa.string())
+        arrays, given = {}, values[GIVEN]
         for key, column in columns.items():
             cells = values.get(key, absent)
             if isinstance(cells, pa.Array):
-                arrays[column.name] = typed = csv_types.typed(cells, column.form)
+                arrays[column.name] = typed = csv_types.typed(
+                    _outside_footer(cells, values) if column.form else cells, column.form
+                )
                 if column.form:
                     given = remembered(
                         given, key, cells, differ(cells, csv_types.written(typed, column.form))

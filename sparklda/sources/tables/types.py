@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -137,3 +137,12 @@ def _with_nulls(texts: list[str], values: pa.Array) -> pa.Array:
 
 def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+
+
+def leaves(steps: list[str], kind: pa.DataType) -> Iterator[tuple[list[str], pa.DataType]]:
+    """The steps to each field within structs, and its type."""
+    if not pa.types.is_struct(kind):
+        yield steps, kind
+        return
+    for field in kind:
+        yield from leaves([*steps, field.name], field.type)

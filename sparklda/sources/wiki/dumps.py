@@ -2,10 +2,10 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import pyarrow as pa
@@ -17,12 +17,24 @@ from sparklda.config import InputConfig
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
 from sparklda.progress import log
-from sparklda.rows import CHUNKS, PATH, Columns, NewScratch, Order, Rows, Runner, columns_of
+from sparklda.rows import (
+    CHUNKS,
+    PATH,
+    Columns,
+    NewScratch,
+    Order,
+    Rows,
+    Runner,
+    columns_of,
+    pickles,
+    unpickled,
+)
 from sparklda.sources.archives import Condition, bzip2_condition, gzip_condition
-from sparklda.sources.chunks import cut_off
+from sparklda.sources.chunks import chunks_of, cut_off
 from sparklda.sources.formats import InputFile
 from sparklda.sources.records import REASON, VERSION, Records
 from sparklda.sources.wiki.mediawiki import DUMP_END, PAGE_END, Header, parse_header, parse_page
+from sparklda.sources.zips import on_disk
 from sparklda.store.manifest import fingerprint
 from sparklda.text.languages import Language, language_code, require_spaces
 from sparklda.text.wikitext import Site
@@ -65,7 +77,7 @@ class Dumps:
         """A page whose source is among the `earlier` pages is not cleaned again."""
         site = self._site
         cleaner = fingerprint(sparklda.__version__, site.language, asdict(self._header))
-        chunks = runner.split_files(self._files, PAGE_END, self._cut_archives, scratch).map(
+        chunks = self._chunks(runner, scratch).map(
             partial(_with_source, cleaner), schemas.extended(CHUNKS, source=pa.string())
         )
         if earlier:
@@ -93,6 +105,27 @@ class Dumps:
             pages=rows,
             reused_pages=tallies["reused"].total(),
         )
+
+    def _chunks(self, runner: Runner, scratch: NewScratch) -> Rows:
+        """Spark's reader knows neither xz nor zip, and needs a native library for Zstandard."""
+        odd = [
+            file
+            for file in self._files
+            if file.compression in ("xz", "zst") or on_disk(file.path) != file.path
+        ]
+        if remote := next((file for file in odd if not file.is_local), None):
+            raise InputError(
+                f"{remote.path}: a remote dump must be plain, gzip or bzip2; repack it with bzip2"
+            )
+        usual, may_end_early = [file for file in self._files if file not in odd], self._config.allow_truncated
+
+        def cut(listed: pa.RecordBatch) -> Iterator[Columns]:
+            for file in unpickled(listed):
+                yield from chunks_of(file, PAGE_END, may_end_early=may_end_early)
+
+        tables = [runner.split_files(usual, PAGE_END, self._cut_archives, scratch)] if usual else []
+        tables += [runner.rows(pickles(odd), spread=True).map(cut, CHUNKS).hold(scratch)] if odd else []
+        return reduce(lambda first, second: first.union(second), tables)
 
 
 def _common_header(files: Sequence[InputFile]) -> Header:

@@ -12,10 +12,10 @@ from sparklda import schemas
 from sparklda.config import InputConfig, recorded
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
-from sparklda.progress import note
+from sparklda.progress import log, note
 from sparklda.rows import Columns, Rows, columns_of, has
 from sparklda.sources.discovery import checksums
-from sparklda.sources.formats import Format, InputFile
+from sparklda.sources.formats import DOCUMENTS, InputFile
 from sparklda.sources.languages import mixture_warning
 from sparklda.sources.reading import Sources
 from sparklda.sources.records import KEPT, REASON, Reason
@@ -26,6 +26,7 @@ from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.languages import RULES_VERSION, Language, language_code, language_warning, require_spaces
 
 _SAMPLE_ARTICLES, _SAMPLE_CHARACTERS, _EXAMPLE_CHARACTERS = 100, 1000, 4000
+_FEW_ARTICLES = 10
 _OUTCOMES = [KEPT, *(reason.value for reason in Reason)]
 
 
@@ -36,10 +37,7 @@ def articles_stage(
     stored = workspace.manifest("articles")
     sums = checksums(files, stored.facts["checksums"] if stored else {})
     # Only the names of documents become ids. Moving or renaming any other input changes nothing.
-    labels = [
-        file.label if file.format in (Format.TEXT, Format.MARKDOWN, Format.UNKNOWN) else None
-        for file in files
-    ]
+    labels = [file.label if file.format in DOCUMENTS else None for file in files]
     content = fingerprint(list(sums.values()), labels, [file.label.rpartition("/")[0] for file in files])
     return Stage(
         "articles", "reading the input", RULES_VERSION, recorded(config) | {"content": content}
@@ -101,6 +99,7 @@ def ensure_articles(
             "checksums": sums,
             "columns": records.names,
             "forms": records.forms,
+            "source_column": records.source_column,
             "headings": records.headings,
             "types": stored_types(records.types),
             "formats": sorted({file.format.value for file in files}),
@@ -109,6 +108,18 @@ def ensure_articles(
         }
 
     return workspace.ensure(stage, build, again=True, staged=outcomes / f"{REASON}={KEPT}")
+
+
+def require_documents(articles: Manifest) -> None:
+    """Topics come from how documents differ, so a few long texts want splitting."""
+    example, count = articles.facts.get("example"), articles.facts["articles"]
+    if not example or count >= _FEW_ARTICLES or articles.settings.get("split"):
+        return
+    remedy = "pass --split lines if each line is a text, or --split paragraphs"
+    if count == 1 and ("\n" in example["text"] or len(example["text"]) > _SAMPLE_CHARACTERS):
+        raise InputError(f"the input is one document, and topics need many; {remedy}")
+    if not example["is_whole"] or example["text"].count("\n") >= 2 * _FEW_ARTICLES:
+        log.warning("the input is only %d documents, and topics need many; %s", count, remedy)
 
 
 def _rules_so_far(workspace: Workspace, config: InputConfig) -> Language | None:
@@ -146,7 +157,10 @@ def _require_articles(counts: dict[str, int]) -> int:
     if n_articles := counts.pop(KEPT, 0):
         return n_articles
     found = ", ".join(f"{count:,} {reason}" for reason, count in counts.items()) or "no records at all"
-    raise InputError(f"no articles in the input ({found}); check the files, --text-column and --min-words")
+    remedy = "check the files, --text-column and --min-words"
+    if Reason.SCANNED in counts:
+        remedy = "a scanned PDF has only pictures, so give it a text layer, as OCRmyPDF does"
+    raise InputError(f"no articles in the input ({found}); {remedy}")
 
 
 def _openings(articles: Rows) -> list[dict[str, Any]]:
