@@ -24,7 +24,7 @@ PAGE = f"""<!doctype html><meta charset="windows-1252"><title>Site</title><scrip
 VTT = f"""WEBVTT\n\nNOTE by Ann\n\nfirst-cue\n00:01.000 --> 00:02.000 align:start\n<v Ann>{FIRST}</v>\n
 00:02.000 --> 00:03.000\n{FIRST}\n<i>{SECOND}</i>\n"""
 SRT = f"""\ufeff1\r\n00:00:01,000 --> 00:00:02,000\r\n{FIRST}\r\n\r
-2\r\n00:00:02,000 --> 00:00:03,000\r\n{SECOND}\r\n"""
+2\r\n00:00:02,000 --> 00:00:03,000\r\n{{\\an8}}{SECOND}\r\n"""
 
 
 def arrow(new_writer, **options):
@@ -63,6 +63,8 @@ def test_a_zip_of_documents_gives_their_text_and_the_reasons_for_the_rest(ingest
         "a/protected.PDF": pdf(PROSE, password=""),
         "letter.docx": word(FIRST, SECOND),
         "page.html": PAGE.encode("cp1252"),
+        "unmarked.htm": f"<p>{PROSE}".encode("cp1252"),
+        "odd.eml": f"Content-Type: text/plain; charset=unknown-8bit\n\n{PROSE}",
         "plain.eml": mail(PROSE),
         "rich.eml": mail(f"<style>p {{}}</style><p>{PROSE}</p>", "html"),
         "talk.srt": SRT,

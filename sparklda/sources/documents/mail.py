@@ -1,8 +1,10 @@
 """E-mail, a message a file or a whole mbox, by Python's own parser."""
 
+import codecs
 import email
 import email.policy
 from collections.abc import Iterator
+from contextlib import suppress
 from email.message import EmailMessage
 from typing import Any, cast
 
@@ -64,6 +66,9 @@ def _fields(message: EmailMessage) -> dict[str, Any]:
 
 
 def _charset(body: EmailMessage | None) -> str:
-    """UTF-8 holds ASCII, which is the default, and is what mail that names none has today."""
-    named = body.get_content_charset() if body is not None else None
-    return "utf-8" if named in (None, "us-ascii", "unknown-8bit") else str(named)
+    """UTF-8 holds ASCII, which is the default, and is the likeliest under an unknown name."""
+    named = body.get_content_charset("ascii") if body is not None else "ascii"
+    with suppress(LookupError):
+        if codecs.lookup(named).name != "ascii":
+            return named
+    return "utf-8"

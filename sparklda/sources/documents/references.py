@@ -51,7 +51,7 @@ def _works(file: TextFile) -> Iterator[dict[str, Any]]:
             if (n_characters := n_characters + len(line)) > MAX_ROW_CHARACTERS or len(lines) > MAX_ROW_VALUES:
                 raise too_large(file.path, f"a record of over {MAX_ROW_CHARACTERS:,} characters")
             if line.startswith("ER  -"):
-                yield from rispy.loads("".join(lines))
+                yield from rispy.loads("".join(lines), enforce_list_tags=False)
                 lines, n_characters = [], 0
     if any(line.startswith("TY  -") for line in lines):
         raise InputError(f"{file.path} is cut off: its last record has no ER line; export it again")

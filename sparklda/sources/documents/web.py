@@ -26,12 +26,16 @@ def page_text(file: TextFile) -> str:
     depths = accumulate(_NESTING_TAG.finditer(content), _deeper, initial=0)
     if content.count(b"<") > MAX_ROW_VALUES or any(depth > _MOST_DEPTH for depth in depths):
         raise UnreadableError(Reason.TOO_LARGE)
-    is_named = file.encoding.lower() not in ("utf-8", "utf8")
-    page = (
-        LexborHTMLParser(content.decode(file.encoding))
-        if is_named
-        else LexborHTMLParser(content, encoding=True)
-    )
+    if file.encoding.lower() not in ("utf-8", "utf8"):
+        page = LexborHTMLParser(content.decode(file.encoding))
+    else:
+        page = LexborHTMLParser(content, encoding=True)
+        if (
+            "\ufffd" in (page.html or "")
+            and b"charset" not in content.lower()
+            and "\ufffd".encode() not in content
+        ):
+            page = LexborHTMLParser(content.decode("cp1252", "replace"))  # As a browser does.
     # From the last, so that none is inside one that is gone.
     for furniture in reversed(page.css(_FURNITURE)):
         furniture.decompose()
