@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from sparklda import schemas
+from sparklda.analysis.naming.descriptions import ensure_descriptions
 from sparklda.analysis.study import metrics
 from sparklda.analysis.study.answers import by_setting
 from sparklda.analysis.study.labels import Row
@@ -21,6 +22,7 @@ from sparklda.report.study_tables import study_tables
 from sparklda.sources.tables.columns import find_column
 from sparklda.store import privacy, publishing
 from sparklda.store.manifest import Manifest, fingerprint, read_versioned, versioned
+from sparklda.store.models import PublishedModel, was_trained_on
 from sparklda.store.ownership import says_it_is_own
 from sparklda.store.privacy import COMPARISON_PAGE, PAGE_STAMP
 from sparklda.store.workspace import Stage, Workspace, is_workspace
@@ -136,6 +138,7 @@ def _write_page(
     views = []
     for workspace, rows in corpora:
         with workspace:
+            _describe(workspace)
             views.append(
                 corpus_view(
                     workspace, rows, study, n_corpora=len(corpora), is_root=workspace is root, **choices
@@ -149,6 +152,15 @@ def _write_page(
     details = [read_details(workspace) for workspace, _ in corpora]
     publishing.replace_file(root / PAGE, render_page(views, details, renamed, private=choices["private"]))
     publishing.replace_file(root / PAGE_STAMP, versioned(stamp))
+
+
+def _describe(workspace: Workspace) -> None:
+    """A model of an earlier release gets its subjects and summaries when its page is next written."""
+    articles = workspace.require("articles")
+    for model in metrics.stored_models(workspace) if workspace.is_writable else ():
+        is_shown = workspace.manifest(f"{model.name}/top_articles") and was_trained_on(model, articles)
+        if is_shown and not workspace.manifest(f"{model.name}/subjects"):
+            ensure_descriptions(workspace, PublishedModel(workspace / model.name, model))
 
 
 def _is_of_earlier_format(root: Workspace, rows: list[Row]) -> bool:
