@@ -150,5 +150,15 @@ def _models(
             stored = StoredModel.read(workspace / "models" / name, shown_only=True)
             topics = stored.topics(STORED_TOP_WORDS)
             subjects = sorted({naming.subject for naming in stored.names.values() if naming.subject})
-            shown.append(ModelView(name, f"{prefix}models/{name}", topics, sorted(stored.named), subjects))
+            made = {*stored.automatic_subjects, *(naming.llm_subject for naming in stored.names.values())}
+            shown.append(
+                ModelView(
+                    name,
+                    f"{prefix}models/{name}",
+                    topics,
+                    sorted(stored.named),
+                    subjects,
+                    sorted(filter(None, made)),
+                )
+            )
     return shown

@@ -67,7 +67,7 @@ def private_topics(model: ModelView, sayable: Sequence[Collection[str]], languag
     @cache
     def subject(name: str) -> str:
         members = sorted((topic for topic in topics if topic.subject == name), key=lambda topic: -topic.share)
-        if name in model.own_subjects or may_say(name, members):
+        if name in {*model.own_subjects} - {*model.made_subjects} or may_say(name, members):
             return name
         return " · ".join(names[topic.topic] for topic in members[:2])
 

@@ -10,13 +10,17 @@ from sparklda.store.models import Topic
 
 @dataclass(frozen=True)
 class ModelView:
-    """`path` is from the folder that holds reports/. `named` and `own_subjects` were named by the user."""
+    """`path` is from the folder that holds reports/. `named` and `own_subjects` were named by the user.
+
+    To move a topic makes a subject the user's, so some of those are among the `made_subjects` too.
+    """
 
     name: str
     path: str
     topics: Sequence[Topic]
     named: Sequence[int]
     own_subjects: Sequence[str]
+    made_subjects: Sequence[str]
 
 
 @dataclass(frozen=True, kw_only=True)

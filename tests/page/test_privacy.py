@@ -1,5 +1,6 @@
 """Marked secrets in texts, ids, columns and paths reach no private page, and others only where used."""
 
+import json
 import re
 import shutil
 
@@ -82,6 +83,11 @@ def test_a_private_page_has_no_secret_until_told(cli, browser, copy):
     assert "zqxberg" in cli("topics", copy / "models/default").lower()
     cli("report", copy, "--private")
     assert secrets(page, copy / "reports/_details") == []
+    topics = json.loads(cli("topics", copy / "models/default", "--json"))
+    (copy.parent / "moves.csv").write_text(
+        "topic,subject\n" + "".join(f'{(each["topic"] + 1) % 4},"{each["subject"]}"\n' for each in topics)
+    )
+    cli("name", copy / "models/default", "--file", copy.parent / "moves.csv")
     shutil.rmtree(copy / "reports")
     cli("report", copy, "--group", "Desk")
     assert secrets(page) == [] and is_private(Folder.local(copy / "models/default"))
