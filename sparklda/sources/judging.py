@@ -27,7 +27,7 @@ from sparklda.sources.records import (
 )
 from sparklda.sources.tables.given import differ, remembered
 from sparklda.store.draws import id_hashes
-from sparklda.text.languages import Language
+from sparklda.text.languages import Language, language_code
 
 _MADE_ID = "sparklda_made_id"
 _SAMPLE_BITS = 16
@@ -89,11 +89,12 @@ def is_empty(texts: pa.Array) -> pa.Array:
 def mark_short(judged: Rows, min_words: int, language: Language) -> Rows:
     def mark(batch: pa.RecordBatch) -> Columns:
         texts = batch["text"].fill_null("")
-        if language.characters_a_word:
-            is_short = pc.less(pc.utf8_length(texts), min_words * language.characters_a_word)
-        else:
-            contents = texts.cast(pa.binary()).to_pylist()
-            is_short = pa.array([len(each.split(None, min_words)) < min_words for each in contents])
+        contents = texts.cast(pa.binary()).to_pylist()
+        is_short = pa.array([len(each.split(None, min_words)) < min_words for each in contents])
+        for label in batch["language"].unique().to_pylist():
+            if characters := Language.of(language_code(label) or language.code).characters_a_word:
+                by_length = pc.less(pc.utf8_length(texts), min_words * characters)
+                is_short = pc.if_else(pc.equal(batch["language"], label), by_length, is_short)
         return _left_out(batch, is_short, Reason.TOO_SHORT)
 
     return judged.map(mark, judged.schema)

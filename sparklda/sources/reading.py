@@ -13,7 +13,7 @@ from sparklda.files.folder import Folder
 from sparklda.rows import Columns, NewScratch, Runner
 from sparklda.sources.formats import DOCUMENTS, WITH_CELLS, WITH_TYPES, Format, InputFile
 from sparklda.sources.judging import judge_records, mark_short, sample_records
-from sparklda.sources.languages import choose_language, with_told_languages
+from sparklda.sources.languages import choose_language, with_told_languages, without_other_languages
 from sparklda.sources.readers import rows_of
 from sparklda.sources.records import GIVEN, RECORD, Records
 from sparklda.sources.splitting import split_records, with_joined_text
@@ -72,12 +72,12 @@ class Sources:
     ) -> Records:
         """Every record, with an id, with its text as prose, and with KEPT or why it is skipped.
 
-        `language` is the corpus's, or None if nothing tells it. A `usual` one saves looking at the text.
+        `language` is the corpus's main one, or None if nothing tells it. A `usual` one stays so.
         """
         records = self.read(runner, scratch, earlier_pages)
         choice = choose_language(records, self._config, usual)
         require_spaces(language := Language.of(choice.code or "en"))
-        rows = with_told_languages(records.rows, choice) if self._config.only_language else records.rows
+        rows = without_other_languages(records.rows, choice) if self._config.only_language else records.rows
         size = sum(file.entry.size for file in self._files)
         waves = math.ceil(size / _LARGEST_PART_BYTES / runner.cores)
         parts = max(min(waves * runner.cores, size // _SMALLEST_PART_BYTES), 1)
@@ -90,6 +90,8 @@ class Sources:
             rows = records.rows
         if tables:
             rows = with_prose(rows, language, tables)
+        if not (records.has_language_column or self._config.only_language):
+            rows = with_told_languages(rows, choice)
         if self._config.min_words > 1:
             rows = mark_short(rows, self._config.min_words, language)
         if self._config.sample:

@@ -89,6 +89,11 @@ class Language:
         telling = {code: each.telling_words for code, each in self.by_code.items()}
         return [self.by_code[code] for code in choose_among(texts, telling, self.version)]
 
+    def as_one(self) -> "Language":
+        """The main language with the function words of all, for work that cannot tell its texts apart."""
+        stop_words = self.stop_words.union(*(other.stop_words for other in self.others))
+        return replace(self, stop_words=stop_words, others=())
+
     @property
     def tag(self) -> str:
         """The token that opens the words of a text, if this is not its corpus's main language."""

@@ -178,7 +178,7 @@ def test_a_chosen_language_skips_the_others(run, tmp_path):
 @pytest.mark.parametrize(
     ("records", "message"),
     [
-        (MIXED, r"several languages \(en, es\)"),
+        ([{"text": PROSE, "language": "Python"}], "no language code"),
         ([{"id": 1, "text": "One."}, {"id": 1, "text": "Another."}], "the id '1' has two different texts"),
         ([{"text": " "}], r"no articles in the input \(1 empty\)"),
         ([], "no articles in the input"),

@@ -73,7 +73,7 @@ def test_a_mixed_corpus_is_counted_and_one_language_can_be_picked(run, tmp_path,
     source = as_file(tmp_path / "in.jsonl", texts_in("de", 30) + texts_in("en", 70))
     facts = run("ingest", [source], tmp_path / "all", runner=runner_name).facts
     assert (facts["language"], facts["articles"]) == ("en", 100)
-    assert "70 in en, 30 in de" in facts["warning"]
+    assert (facts["languages"], facts["warning"]) == ({"en": 70, "de": 30}, None)
     picked = run("ingest", [source], tmp_path / "de", runner=runner_name, language="de", only_language=True)
     assert (picked.facts["skipped"], picked.facts["warning"]) == ({"other_language": 70}, None)
     assert sorted(map(int, pq.read_table(tmp_path / "de/articles")["id"].to_pylist())) == list(range(30))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sparklda.errors import InputError
 from sparklda.text.detection import count_languages
+from sparklda.text.detection.minorities import other_languages
 from sparklda.text.languages import Language, language_warning, require_spaces
 from sparklda.text.rules import rules_code
 
@@ -30,6 +31,12 @@ def check_languages(sample_a: str, sample_b: str, language: Language) -> tuple[s
         require_spaces(language, sample)
     warning = language_warning(language, f"{sample_a}\n{sample_b}")
     return (warning,) if warning else ()
+
+
+def of_mixed_sets(sample_a: str, sample_b: str, language: Language) -> Language:
+    """The function words of every language in the sets are left out of all their texts."""
+    others = other_languages(f"{sample_a}\n{sample_b}".split("\n"), language.code)
+    return language.with_others([*language.by_code, *others]).as_one()
 
 
 def _languages(sample: str) -> Counter[str]:

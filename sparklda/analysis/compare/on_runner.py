@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from sparklda import schemas
 from sparklda.analysis.compare import contrast, in_memory
 from sparklda.analysis.compare.counts import SideCounts, count_side
-from sparklda.analysis.compare.languages import check_languages, text_sample
+from sparklda.analysis.compare.languages import check_languages, of_mixed_sets, text_sample
 from sparklda.analysis.compare.results import Comparison, PairResult, Pick, Side
 from sparklda.analysis.compare.sentences import SPLIT, documents_in, sentence_at, split_documents
 from sparklda.analysis.compare.terms import Terms
@@ -57,7 +57,8 @@ def compare_rows(
     a: Rows, b: Rows, language: Language, config: CompareConfig, scratch: NewScratch
 ) -> Comparison:
     """What sets each side apart. Both have `id`, and prose in `text`."""
-    warnings = check_languages(_sample(a), _sample(b), language)
+    samples = _sample(a), _sample(b)
+    warnings, language = check_languages(*samples, language), of_mixed_sets(*samples, language)
     sides, terms = split_sides((a, b), language, scratch)
     counts = [count_side(side, terms) for side in sides]
     in_memory.require_capacity(sum(side.n_sentences for side in counts), config)

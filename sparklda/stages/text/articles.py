@@ -16,14 +16,14 @@ from sparklda.progress import log, note
 from sparklda.rows import Columns, Rows, columns_of, has
 from sparklda.sources.discovery import checksums
 from sparklda.sources.formats import DOCUMENTS, InputFile
-from sparklda.sources.languages import mixture_warning
+from sparklda.sources.languages import check_languages, with_found_languages
 from sparklda.sources.reading import Sources
 from sparklda.sources.records import KEPT, REASON, Reason
 from sparklda.sources.tables.given import stored_types
 from sparklda.store.manifest import Manifest, fingerprint
 from sparklda.store.text_rules import stored_language
 from sparklda.store.workspace import Stage, Workspace
-from sparklda.text.languages import RULES_VERSION, Language, language_code, language_warning, require_spaces
+from sparklda.text.languages import RULES_VERSION, Language, language_code
 
 _SAMPLE_ARTICLES, _SAMPLE_CHARACTERS, _EXAMPLE_CHARACTERS = 100, 1000, 4000
 _FEW_ARTICLES = 10
@@ -62,9 +62,10 @@ def ensure_articles(
     if finished and rules in (None, stored_language(finished.facts)):
         note("articles: up to date")
         return finished
+    is_fixed = rules is not None
     rules = rules or (None if workspace.rebuild else _rules_so_far(earlier or workspace, config))
     # A snapshot keeps the language of the one before.
-    usual = rules.code if rules and earlier else None
+    usual = rules.code if rules and (earlier or is_fixed) else None
     stage = replace(stage, version=rules.version if rules else RULES_VERSION)
     sources, outcomes = Sources(files, config), workspace.scratch()
 
@@ -72,13 +73,15 @@ def ensure_articles(
         earlier_pages = earlier / "pages" if earlier and earlier.manifest("pages") else None
         records = sources.judged(workspace.runner, workspace.scratch, earlier_pages, usual)
         code = records.language or "en"
-        language = rules if rules and rules.code == code else Language.of(code)
+        language = rules if rules and (is_fixed or rules.code == code) else Language.of(code)
+        if not is_fixed:
+            language = with_found_languages(language, records.language_counts, config)
         stored = records.rows.schema.remove(records.rows.schema.get_field_index(REASON))
         counts = _write_by_outcome(records.rows, stored, outcomes)
         n_articles = _require_articles(counts)
         openings = _openings(workspace.runner.read(staged, schemas.only(stored, "id", "title", "text")))
         sample = "\n".join(each["text"][:_SAMPLE_CHARACTERS].replace("\n", " ") for each in openings)
-        warning = _check_language(language, sample, records.language_counts, config)
+        warning = check_languages(language, sample, records.language_counts, config)
         skipped = {
             reason: workspace.runner.read(outcomes / f"{REASON}={reason}", stored) for reason in counts
         }
@@ -129,19 +132,6 @@ def _rules_so_far(workspace: Workspace, config: InputConfig) -> Language | None:
     return (
         rules if rules and language_code(config.language or rules.code) == language_code(rules.code) else None
     )
-
-
-def _check_language(
-    language: Language, sample: str, counts: dict[str, int], config: InputConfig
-) -> str | None:
-    """Returns a warning, if there is cause for one. `counts` has the languages that the text was found in."""
-    if counts and not config.language:
-        note(f"language: {language.code}, detected from the text; --language names another")
-    if not counts:
-        require_spaces(language, sample)
-    elif language.stop_words:
-        return None if config.only_language else mixture_warning(language.code, counts)
-    return language_warning(language, sample)
 
 
 def _write_by_outcome(judged: Rows, stored: pa.Schema, folder: Folder) -> dict[str, int]:
