@@ -17,6 +17,7 @@ from sparklda.config import (
     MeaningConfig,
     ModelConfig,
     ReportConfig,
+    SentimentConfig,
     SteeringConfig,
     SummaryConfig,
     load_config,
@@ -57,7 +58,16 @@ def fit(
     `start_from` is --from: a model whose topics and settings to train on from.
     """
     require_settings_of(
-        [InputConfig, CorpusConfig, SummaryConfig, SteeringConfig, ModelConfig, MeaningConfig, ReportConfig],
+        [
+            InputConfig,
+            CorpusConfig,
+            SummaryConfig,
+            SteeringConfig,
+            ModelConfig,
+            MeaningConfig,
+            SentimentConfig,
+            ReportConfig,
+        ],
         settings,
     )
     layers = settings, {"runner": runner, "rebuild": rebuild}

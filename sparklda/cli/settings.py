@@ -15,6 +15,7 @@ from sparklda.config import (
     RefreshConfig,
     ReportConfig,
     RunConfig,
+    SentimentConfig,
     SteeringConfig,
     SummaryConfig,
 )
@@ -28,6 +29,7 @@ _GROUPS: dict[type[Section], str] = {
     SteeringConfig: "topics",
     ModelConfig: "model",
     MeaningConfig: "meaning",
+    SentimentConfig: "tone",
     CompareConfig: "comparison",
     RefreshConfig: "refresh",
     DownloadConfig: "download",

@@ -11,6 +11,7 @@ from sparklda.config.refresh import DownloadConfig, RefreshConfig
 from sparklda.config.report import ReportConfig
 from sparklda.config.run import RunConfig
 from sparklda.config.sections import Config
+from sparklda.config.sentiment import SentimentConfig
 from sparklda.config.steering import SteeringConfig
 from sparklda.config.summary import SummaryConfig
 from sparklda.config.toml import read_toml
@@ -26,6 +27,7 @@ __all__ = [
     "RefreshConfig",
     "ReportConfig",
     "RunConfig",
+    "SentimentConfig",
     "SteeringConfig",
     "SummaryConfig",
     "load_config",

@@ -10,6 +10,7 @@ from sparklda.config.model import ModelConfig
 from sparklda.config.refresh import DownloadConfig, RefreshConfig
 from sparklda.config.report import ReportConfig
 from sparklda.config.run import RunConfig
+from sparklda.config.sentiment import SentimentConfig
 from sparklda.config.steering import SteeringConfig
 from sparklda.config.summary import SummaryConfig
 
@@ -22,6 +23,7 @@ class Config:
     steering: SteeringConfig = field(default_factory=SteeringConfig)
     model: ModelConfig = field(default_factory=ModelConfig)
     meaning: MeaningConfig = field(default_factory=MeaningConfig)
+    sentiment: SentimentConfig = field(default_factory=SentimentConfig)
     compare: CompareConfig = field(default_factory=CompareConfig)
     refresh: RefreshConfig = field(default_factory=RefreshConfig)
     download: DownloadConfig = field(default_factory=DownloadConfig)

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
+from sparklda.analysis.sentiment.tables import read_sentiment
 from sparklda.analysis.subjects.themes import themes_of
 from sparklda.errors import ConfigError, InputError
 from sparklda.files.folder import Folder
@@ -70,7 +71,13 @@ def export_table(
         with step("exporting", workspace.runner.task_counts):
             records = all_records(workspace.read("articles"), skipped)
             table, columns = with_topics(
-                records, mixtures, topics, facts, shares=summed, keep_order=keep_order
+                records,
+                mixtures,
+                topics,
+                facts,
+                shares=summed,
+                keep_order=keep_order,
+                sentiment=read_sentiment(workspace),
             )
             batches = table.stream(workspace.scratch)
             if kind == "csv":

@@ -24,6 +24,7 @@ _DERIVED = (
     "statistics",
     "mixtures",
     "topic_count",
+    "sentiment",
 )
 _DERIVED_BY_SETTING = ("summaries", "summary_scores", "embeddings", "word_vectors", TOPIC_SUMMARIES)
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from sparklda.analysis.drift.changed_text import REMOVED_TEXT, compare_changed_text
+from sparklda.analysis.sentiment.tables import ensure_sentiment
 from sparklda.config import CompareConfig, Config
 from sparklda.config.steering import AUTO
 from sparklda.errors import ConfigError, InputError
@@ -61,6 +62,7 @@ def prepare(
         raise InputError(f"the last snapshot is in {language}, and this one is not; give it its own folder")
     with loading_kernels(training_kernels(config.model)):
         changes = ensure_changes(workspace, articles, earlier) if earlier else None
+        ensure_sentiment(workspace, articles, config.sentiment, earlier)
         sentences = ensure_sentences(workspace, articles, earlier)
         corpus = encode(workspace, sentences, config.corpus)
         ensure_common_words(workspace, sentences, changes)

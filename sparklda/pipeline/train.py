@@ -3,6 +3,7 @@
 from contextlib import nullcontext
 
 from sparklda.analysis.naming.descriptions import ensure_descriptions
+from sparklda.analysis.sentiment.tables import ensure_sentiment, ensure_topic_sentiment
 from sparklda.config import Config, CorpusConfig
 from sparklda.pipeline.ingest import remove_outdated
 from sparklda.pipeline.steering import train_afresh, train_on, warn_of_guides
@@ -29,6 +30,7 @@ def train(
     workspace: Workspace, articles: Manifest, config: Config, earlier: StoredModel | None = None
 ) -> PublishedModel:
     """With an `earlier` model there is no sketch: training goes on from its topics."""
+    ensure_sentiment(workspace, articles, config.sentiment)
     will_train = workspace.published or not workspace.manifest(f"models/{config.model.name}")
     with loading_kernels(training_kernels(config.model)) if will_train else nullcontext():
         sentences = ensure_sentences(workspace, articles)
@@ -65,6 +67,7 @@ def describe(workspace: Workspace, model: PublishedModel) -> None:
     ensure_mixtures(workspace, model)
     ensure_top_articles(workspace, model, lambda: own_mixtures(workspace, model))
     ensure_scores(workspace, model)
+    ensure_topic_sentiment(workspace, model)
     # A command that finds an earlier release's workspace up to date adds nothing to it.
     if workspace.published:
         ensure_descriptions(workspace, model)

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from sparklda.analysis.compare.results import PairResult, Pick, Side
+from sparklda.analysis.disclosure import LEAST_DOCUMENTS
 from sparklda.report.credit import are_from_wikipedia
 from sparklda.report.origins import Origins, is_shown
 from sparklda.report.private import without_folders
@@ -36,6 +37,7 @@ def as_json(result: PairResult) -> dict[str, Any]:
                 "documents": side.n_documents,
                 "sentences": side.n_sentences,
             }
+            | ({} if side.sentiment is None else {"sentiment": side.sentiment})
             for name, side in sides.items()
         },
         "words": {name: list(map(asdict, side.words)) for name, side in sides.items()},
@@ -51,7 +53,12 @@ def as_private(result: PairResult) -> PairResult:
     if result.comparison is None:
         return PairResult(result.a, result.b, None, error="the pair could not be compared")
     a, b = (
-        replace(side, picks=(), words=tuple(each for each in side.words if each.word in side.sayable))
+        replace(
+            side,
+            picks=(),
+            sentiment=side.sentiment if side.n_documents >= LEAST_DOCUMENTS else None,
+            words=tuple(each for each in side.words if each.word in side.sayable),
+        )
         for side in (result.comparison.a, result.comparison.b)
     )
     topics = tuple(
@@ -85,6 +92,7 @@ def as_text(result: PairResult) -> str:
         if shown[side] or shown["words"][side]:
             about = shown["sets"][side]
             size = f"{about['documents']:,} documents, {about['sentences']:,} sentences"
+            size += f", tone {about['sentiment']:+.2f}" if "sentiment" in about else ""
             heading = f"{side.upper()}: {about['name']} ({size})"
             picks = [
                 f"{rank:>3}. {pick['text']} [{pick['title'] or pick['document']}]"

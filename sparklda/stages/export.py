@@ -21,7 +21,7 @@ _SKIPPED, _TOPIC, _SHARE, _ORDER = (
     f"sparklda_{name}_of_row" for name in ("reason", "topic", "share", "order")
 )
 _TOPICS = pa.schema({"id": pa.string(), _TOPIC: pa.int32(), _SHARE: pa.float32()})
-_ADDED_PREFIX = "sparklda_added_"
+_ADDED_PREFIX, _TONE = "sparklda_added_", "sparklda_tone_of_row"
 _ADDED = {
     "top_topic": pa.int32(),
     "topic_words": pa.string(),
@@ -58,6 +58,7 @@ def with_topics(
     *,
     shares: Mapping[str, Sequence[int]],
     keep_order: bool = True,
+    sentiment: Rows | None = None,
 ) -> tuple[Rows, list[GivenColumn]]:
     """The rows, and the columns to write from them. A repeated row has its twin's topic.
 
@@ -69,6 +70,10 @@ def with_topics(
     joined = records.join(
         mixtures.where("status", "ok").map(partial(_top_topics, summed), found), "id", "left"
     )
+    numbers = dict(zip(shares, of_shares, strict=True))
+    if sentiment is not None:
+        joined = joined.join(sentiment.select("id", **{_TONE: "sentiment"}), "id", "left")
+        numbers = {"sentiment": _TONE} | numbers
     if keep_order:
         joined = joined.map(_with_order, schemas.extended(joined.schema, **{_ORDER: pa.string()})).sort(
             _ORDER
@@ -78,7 +83,7 @@ def with_topics(
     own = {field.name: field.type for field in records.schema if field.name in (*sources.values(), GIVEN)}
     own |= {source: pa.string() for source in sources.values() if source not in own}
     added: dict[str, pa.DataType] = {}
-    for name, kind in (_ADDED | dict.fromkeys(shares, pa.float32())).items():
+    for name, kind in (_ADDED | dict.fromkeys(numbers, pa.float32())).items():
         sources[name := free_name(name, sources)] = f"{_ADDED_PREFIX}{len(added)}"
         added[sources[name]] = kind
     words = pa.array([" ".join(topic.words) for topic in topics], pa.string())
@@ -88,7 +93,7 @@ def with_topics(
     def with_added(batch: pa.RecordBatch) -> Columns:
         is_scored = pc.equal(batch[_SKIPPED], Reason.DUPLICATE.value).fill_null(True)
         topic, share, *more = (
-            pc.if_else(is_scored, batch[name], None) for name in (_TOPIC, _SHARE, *of_shares)
+            pc.if_else(is_scored, batch[name], None) for name in (_TOPIC, _SHARE, *numbers.values())
         )
         status = pc.coalesce(batch[_SKIPPED], pc.if_else(topic.is_null(), "empty", "ok"))
         values = (topic, words.take(topic), share, status, names.take(topic), subjects.take(topic), *more)

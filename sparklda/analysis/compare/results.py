@@ -41,6 +41,7 @@ class Side:
     picks: tuple[Pick, ...]
     words: tuple[DistinctiveWord, ...]
     sayable: tuple[str, ...] = ()
+    sentiment: float | None = None
 
 
 @dataclass(frozen=True)

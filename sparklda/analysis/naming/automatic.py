@@ -16,13 +16,15 @@ GENERAL_WORDS, MOST_WORDS, MOST_PHRASES = "General words", 5, 5
 
 _MOST_PARTS = 14
 # Shares of the first part's score: what a second and a third must add, and what an earlier name must keep.
-_WORTH_ADDING, _WORTH_KEEPING = (0.3, 0.42), 0.3
+_WORTH_ADDING, _WORTH_KEEPING = (0.24, 0.34), 0.3
 # Words that few documents have stand in only if the common ones score less than this share of them.
 _RARE_AS_LAST_RESORT = 0.35
-# "Health care" is written for "health" if it scores this share of it.
-_FULLER = 0.7
-# A further part must be about as surely a noun as the first.
-_SURE_NOUN = 0.7
+# "Health care" is written for "health" if it is in this share of its documents.
+_FULLER = 0.55
+# The share of a noun's documents that must have a state, for the name to say it.
+_WITH_STATE = 0.33
+# A further part must be about as surely a noun as the first, and be in this share of the documents.
+_SURE_NOUN, _RARE_PART = 0.7, 0.11
 # The cosine of "railways" and "railroads", by an embedder, is above this.
 _SYNONYMS = 0.78
 
@@ -53,10 +55,41 @@ def parts_of(lexicon: Lexicon, topics: Sequence[int], candidates: Sequence[Candi
         tokens, documents = next((pair for pair in counted if pair[1] >= FEWEST_DOCUMENTS), counted[0])
         # A rare word is in the model's vocabulary anyway. A rare phrase would be a piece of a document.
         may_stand = documents >= FEWEST_DOCUMENTS or len(tokens) == 1
-        if may_stand and each.score and (text := spelling.of([lexicon.spellings[token] for token in tokens])):
+        text = (
+            spelling.of([lexicon.spellings[token] for token in tokens]) if may_stand and each.score else None
+        )
+        # German spells its nouns with a capital.
+        if text and not (lexicon.language == "de" and text.islower()):
             parts.append(Part(text, each.score, documents, each))
     common = [part for part in parts if part.documents >= FEWEST_DOCUMENTS]
     return common if common and common[0].score >= _RARE_AS_LAST_RESORT * parts[0].score else parts
+
+
+def with_state(
+    lexicon: Lexicon, topic: int, parts: list[Part], candidates: Sequence[Candidate]
+) -> list[Part]:
+    """A leading part gets a word such as "declined" before it, if many of its documents have such a word."""
+    states = [each for each in candidates if each.is_state and len(each.spellings[0]) == 1]
+    if not states:
+        return parts
+    _, weights = lexicon.sample.documents_of([topic])
+    state, has_any = (
+        max(states, key=lambda each: each.strength),
+        np.any([each.holders for each in states], axis=0),
+    )
+    (token,), documents = state.spellings[0], lexicon.documents_with(state.spellings[0])
+    for part in parts[:2] if documents >= FEWEST_DOCUMENTS else ():
+        own = weights * part.candidate.holders
+        is_usual = min(own[has_any].sum(), 2 * own[state.holders].sum()) >= _WITH_STATE * own.sum()
+        is_its_own = 2 * own[state.holders].sum() >= weights[state.holders].sum()
+        if is_usual and is_its_own and part.text.islower() and not part.candidate.stems & state.stems:
+            whole = part.candidate._replace(stems=part.candidate.stems | state.stems)
+            text, count = f"{lexicon.spellings[token]} {part.text}", min(documents, part.documents)
+            return [
+                Part(text, parts[0].score, count, whole, part.vector),
+                *(each for each in parts if each is not part),
+            ]
+    return parts
 
 
 def headings(
@@ -64,6 +97,7 @@ def headings(
 ) -> Iterator[Name]:
     """The best, and then others in case it is taken. `weights` are those of the documents.
 
+    A `broad` one, of a group or of a topic whose best word others have too, takes more parts.
     Each next part is the one that adds most, which favours documents that the name does not yet cover.
     """
     if not parts:
@@ -83,28 +117,32 @@ def headings(
 def _additions(
     chosen: Sequence[Part], parts: Sequence[Part], weights: np.ndarray
 ) -> list[tuple[float, Part]]:
+    """With their gains, best first."""
     is_covered = np.any([np.zeros(len(weights), bool), *(part.candidate.holders for part in chosen)], axis=0)
-    gains = [
-        (
-            part.score * (0.25 + 0.75 * weights[holders & ~is_covered].sum() / weights[holders].sum()) ** 0.5,
-            part,
-        )
-        for part in parts
-        if _may_join(chosen, part)
-        and part.candidate.form >= _SURE_NOUN * parts[0].candidate.form
-        and weights[holders := part.candidate.holders].any()
-    ]
+    first, gains = parts[0].candidate, []
+    for part in parts:
+        holders = part.candidate.holders
+        is_common = (recall := weights[holders].sum()) > min(_RARE_PART, weights[first.holders].sum() / 3)
+        if is_common and part.candidate.form >= _SURE_NOUN * first.form and _may_join(chosen, part):
+            new = weights[holders & ~is_covered].sum() / recall
+            gains.append((part.score * (0.25 + 0.75 * new) ** 0.5, part))
     return sorted(gains, key=lambda pair: -pair[0])
 
 
 def _may_join(chosen: Sequence[Part], part: Part) -> bool:
     words = [word for each in chosen for word in each.text.lower().split()]
+    if any(_letters(each.text) == _letters(part.text) for each in chosen):
+        return False
     if part.vector is not None and any(part.vector @ each.vector >= _SYNONYMS for each in chosen):
         return False
     is_repeat = any(each.candidate.stems & part.candidate.stems for each in chosen) or any(
         _are_akin(word, other) for word in words for other in part.text.lower().split()
     )
     return not is_repeat and len(words) + len(part.text.split()) + bool(chosen) <= MOST_WORDS
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
 
 
 def _are_akin(word: str, other: str) -> bool:
@@ -120,7 +158,9 @@ def _fullest(part: Part, parts: Sequence[Part], chosen: Sequence[Part]) -> Part:
         for each in parts
         if each.candidate.stems > part.candidate.stems
         and len(each.candidate.stems) == 2
-        and each.score >= _FULLER * part.score
+        and each.candidate.holders.sum() >= _FULLER * part.candidate.holders.sum()
+        and each.candidate.form >= _SURE_NOUN * part.candidate.form
+        and each.candidate.strength >= part.candidate.strength / 2
         and _may_join(chosen, each)
     )
     return next(fuller, part)
@@ -131,14 +171,18 @@ def _joined(parts: Sequence[Part], language: str) -> Name:
     conjunction = _conjunction(language)
     if language == "es" and re.match(r"h?[ií](?![aeo])", last.lower()):
         conjunction = " e "
-    text = f"{', '.join(texts)}{conjunction}{last}" if texts else last
+    text = f"{_comma(language).join(texts)}{conjunction}{last}" if texts else last
     # "iPhone" keeps its small letter.
     is_plain = text.split()[0].islower()
     return Name(text[0].title() + text[1:] if is_plain else text, min(part.documents for part in parts))
 
 
 def _conjunction(language: str) -> str:
-    return "".join(f" {word} " for word in word_list("and", language)) or ", "
+    return "".join(f" {word} " for word in word_list("and", language)) or _comma(language)
+
+
+def _comma(language: str) -> str:
+    return "、" if language in ("zh", "ja") else ", "
 
 
 def still_fitting(earlier: str | None, parts: Sequence[Part], language: str) -> Iterator[Name]:
@@ -146,7 +190,11 @@ def still_fitting(earlier: str | None, parts: Sequence[Part], language: str) -> 
     listed = (earlier or "").replace(_conjunction(language), ", ")
     good = {part.text.casefold(): part for part in parts if part.score >= _WORTH_KEEPING * parts[0].score}
     own = [good.get(text) for text in listed.casefold().split(", ")]
-    if earlier and all(own) and max(part.score for part in own if part) >= _FULLER * parts[0].score:
+    if (
+        earlier
+        and all(own)
+        and max(part.score for part in own if part) >= 2 * _WORTH_KEEPING * parts[0].score
+    ):
         yield Name(earlier, min(part.documents for part in own if part))
 
 

@@ -199,7 +199,7 @@ def read_answer(text: str) -> tuple[str | None, str | None]:
         _plain(found.get("name"), _NAME_CHARACTERS),
         _plain(found.get("description"), _DESCRIPTION_CHARACTERS),
     )
-    name = name.rstrip(".") if name and len(name.split()) <= _NAME_WORDS else None
+    name = name.rstrip(".") if name and len(name.split()) <= _NAME_WORDS and ":" not in name else None
     return (name.capitalize() if name and name.islower() else name), description
 
 

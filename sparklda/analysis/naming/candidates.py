@@ -20,10 +20,10 @@ FEWEST_DOCUMENTS = 10
 
 # Of one, two and three tokens.
 _MOST_RUNS = (36, 12, 5)
-# Factors of a score. A phrase says more than its words, so it wins with about half of their documents.
-_GENERAL, _FIELD, _PHRASE, _FRAGMENT, _NO_NOUN = 0.25, 1.5, 1.5, 0.4, 0.08
+# Factors of a score. A phrase says more than its words, so it wins with two thirds of their documents.
+_GENERAL, _FIELD, _PHRASE, _FRAGMENT, _NO_NOUN = 0.25, 1.5, 1.35, 0.4, 0.08
 # A heading is "Birds" and "Education", though "bird" and "educated" may be this many times as common.
-_PREFERRED = 7
+_FOR_A_PLURAL, _FOR_A_FIELD = 7, 2
 # A word that this often has one neighbour is a piece of something longer.
 _USUALLY = 0.7
 # About how many words an opening has, without stop words.
@@ -43,10 +43,11 @@ class Candidate(NamedTuple):
     holders: np.ndarray
     strength: float
     form: float
+    is_state: bool = False
 
     @property
     def score(self) -> float:
-        return self.strength * self.form
+        return 0 if self.is_state and len(self.stems) == 1 else self.strength * self.form
 
 
 def candidates_of(lexicon: Lexicon, topics: Sequence[int]) -> list[Candidate]:
@@ -76,9 +77,12 @@ def candidates_of(lexicon: Lexicon, topics: Sequence[int]) -> list[Candidate]:
             own_stems = frozenset(stems[parts[run][is_own[parts[run]]]].tolist())
             has_it = np.bincount(owners[own], minlength=len(rows)) > 0
             spellings = [*_plural(lexicon, spellings[0], counts), *spellings]
-            factor = _GENERAL if lexicon.is_general[list(spellings[0])].any() else 1
+            is_state = lexicon.spellings[spellings[0][0]] in word_list("states", lexicon.language)
+            factor = _GENERAL if lexicon.is_general[list(spellings[0])].any() and not is_state else 1
             factor *= _FIELD if length == 1 and lexicon.is_field[spellings[0][0]] else 1
-            found.append(Candidate(spellings, own_stems, has_it, float(strength[run]) * factor, form))
+            found.append(
+                Candidate(spellings, own_stems, has_it, float(strength[run]) * factor, form, is_state)
+            )
     return sorted(found, key=lambda each: -each.score)
 
 
@@ -103,7 +107,7 @@ def _spellings(lexicon: Lexicon, starts: np.ndarray, length: int) -> tuple[list[
     fields = {run for run in uses if length == 1 and lexicon.is_field[run[0]]}
     fits |= dict.fromkeys(fields, 1.0)
     ranked = sorted(
-        uses, key=lambda run: -(fits[run] ** 2) * len(uses[run]) * (_PREFERRED if run in fields else 1)
+        uses, key=lambda run: -(fits[run] ** 2) * len(uses[run]) * (_FOR_A_FIELD if run in fields else 1)
     )
     best = ranked[0]
     # "Nation" hardly stands for "national" where that is ten times as common.
@@ -131,10 +135,10 @@ def _usual(neighbours: np.ndarray, is_cut_off: np.ndarray) -> int | None:
 
 def _plural(lexicon: Lexicon, run: Tokens, counts: Mapping[str, float]) -> Iterator[Tokens]:
     """With its last word in the plural, if the topic often has that."""
-    last = lexicon.spellings[run[-1]]
+    last, rarer = lexicon.spellings[run[-1]], _FOR_A_PLURAL * (3 if lexicon.is_countable[run[-1]] else 1)
     for ending in sorted(word_list("plural_endings", lexicon.language)):
         plural = last.removesuffix("y") + ending if ending == "ies" else last + ending
-        is_used = plural in lexicon.numbers and counts.get(plural, 0) * _PREFERRED >= counts.get(last, np.inf)
+        is_used = plural in lexicon.numbers and counts.get(plural, 0) * rarer >= counts.get(last, np.inf)
         if is_used and not lexicon.is_field[run[-1]]:
             yield (*run[:-1], lexicon.numbers[plural])
 

@@ -24,6 +24,7 @@ from sparklda.files.folder import Folder
 from sparklda.stages.mixtures import own_mixtures
 from sparklda.stages.scores import score_topics
 from sparklda.store.models import PublishedModel, StoredModel, summaries_by_topic, summaries_name
+from sparklda.store.split import without_copies
 from sparklda.store.workspace import Stage, Workspace
 
 _TOP_WORDS = 10
@@ -65,7 +66,7 @@ class _Describer:
     @cached_property
     def _namer(self) -> Namer:
         workspace, stored = self._workspace, self._model.stored
-        mixtures = own_mixtures(workspace, self._model, keep=False)
+        mixtures = without_copies(workspace, own_mixtures(workspace, self._model, keep=False))
         sentences = workspace.read("sentences", schemas.SENTENCES)
         sample = Sample.draw(mixtures, sentences, len(stored.model.alpha), stored.rules)
         embedder = None

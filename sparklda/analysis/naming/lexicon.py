@@ -16,9 +16,11 @@ from sparklda.text.languages import RULES_VERSION
 from sparklda.text.terms import PHRASE_JOINER, content_words
 from sparklda.text.word_forms import has_stemmer, stemmer
 
-_TOPIC_WORDS = 120
+_TOPIC_WORDS, _GREETING_TOKENS = 120, 6
 # A noun stands between an article or a preposition and the end of its phrase at least this often.
 _NOUN_RATE, _PRIOR_USES = 0.13, 6
+# And "a card" is this often the use of a noun that can be counted.
+_COUNTED_RATE = 0.04
 
 
 class OwnWords(NamedTuple):
@@ -33,7 +35,7 @@ class OwnWords(NamedTuple):
 
 
 class Lexicon:
-    """`stems`, `nouns`, `is_content`, `is_general` and `is_field` are by spelling, and the rest by token."""
+    """`starts_sentence`, `connects`, `ends_phrase` and `is_led` are by token, and the rest by spelling."""
 
     def __init__(self, sample: Sample, model: StoredModel) -> None:
         self.sample, self.model, text = sample, model, sample.text
@@ -48,18 +50,19 @@ class Lexicon:
         self.stems = np.array(
             [self._stem_ids.setdefault(self._stem(each), len(self._stem_ids)) for each in self.spellings]
         )
+        self.knows_nouns = bool(word_list("before_nouns", self.language))
         self.is_field = self.listed("fields")
         self.starts_sentence = np.zeros(len(text.tokens) + 1, bool)
         self.starts_sentence[text.sentence_offsets] = True
         self.connects, is_break = self.listed("connecting")[text.tokens], ~self.is_content[text.tokens]
         self.ends_phrase = np.append(is_break[1:], True) | self.starts_sentence[1:]
-        leads = (
-            self.listed("before_nouns")[text.tokens] if word_list("before_nouns", self.language) else is_break
-        )
+        leads = self.listed("before_nouns")[text.tokens] if self.knows_nouns else is_break
         self.is_led = np.append(False, leads[:-1]) & ~self.starts_sentence[:-1]
         self._uses = np.bincount(text.tokens, minlength=len(self.spellings))
         framed = np.bincount(text.tokens, self.is_led & self.ends_phrase, len(self.spellings))
-        self.nouns = noun_fit(framed, self._uses)
+        self.nouns = noun_fit(framed, self._uses) if self.knows_nouns else np.ones(len(framed))
+        counted = text.tokens[1:][self.listed("indefinite")[text.tokens[:-1]] & self.ends_phrase[1:]]
+        self.is_countable = np.bincount(counted, minlength=len(self.spellings)) >= _COUNTED_RATE * self._uses
 
     def listed(self, name: WordList) -> np.ndarray:
         words = pa.array(list(word_list(name, self.language)), pa.string())
@@ -99,6 +102,17 @@ class Lexicon:
                 (sample.text.tokens[starts + step] == token) & ~self.starts_sentence[starts + step]
             ]
         return int(np.count_nonzero(np.diff(sample.owners[starts], prepend=-1)))
+
+    @cached_property
+    def greeting_shares(self) -> np.ndarray:
+        """By topic, the share of its documents that open with a greeting."""
+        sample, greets = self.sample, np.flatnonzero(self.listed("greetings")[self.sample.text.tokens])
+        owners = sample.owners[greets]
+        opening = np.unique(owners[greets - sample.first_tokens[owners] < _GREETING_TOKENS])
+        topics = sample.documents["topic"].to_numpy()[opening]
+        return np.asarray(
+            np.bincount(topics, minlength=len(sample.led)) / np.maximum(np.diff(sample.first_documents), 1)
+        )
 
     def documents_with_word(self, word: str) -> int:
         return self.documents_with([self.numbers[word]]) if word in self.numbers else 0

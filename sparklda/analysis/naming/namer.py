@@ -1,5 +1,6 @@
 """The names of a model's topics and of groups of them, from one sample of its documents."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
@@ -23,7 +24,10 @@ class Namer:
 
     @cached_property
     def _parts(self) -> list[list[Part]]:
-        return [self._parts_of([topic], own) for topic, own in enumerate(self._candidates)]
+        return [
+            automatic.with_state(self.lexicon, topic, self._parts_of([topic], own), own)
+            for topic, own in enumerate(self._candidates)
+        ]
 
     @cached_property
     def fillers(self) -> list[bool]:
@@ -48,7 +52,7 @@ class Namer:
                 own = [*automatic.of_general_words(lexicon, top_words[topic])]
                 options.append([*own, Name(f"{automatic.GENERAL_WORDS} {topic}", FEWEST_DOCUMENTS)])
             else:
-                options.append([*kept, *self._headings([topic], parts)])
+                options.append([*kept, *self._headings([topic], parts, broad=self._is_shared(parts))])
             scores.append(float("inf") if kept else max((part.score for part in parts), default=0))
         return automatic.distinct_names(options, scores)
 
@@ -57,7 +61,10 @@ class Namer:
     ) -> list[Name]:
         parts = [self._parts_of(own, candidates_of(self.lexicon, own)) for own in groups]
         options = [
-            [*automatic.still_fitting(was, own, self.lexicon.language), *self._headings(group, own)]
+            [
+                *automatic.still_fitting(was, own, self.lexicon.language),
+                *self._headings(group, own, broad=True),
+            ]
             for group, own, was in zip(groups, parts, earlier, strict=True)
         ]
         return automatic.distinct_names(
@@ -68,6 +75,17 @@ class Namer:
         parts = automatic.parts_of(self.lexicon, topics, candidates)
         return self._meanings.ranked(topics, parts) if self._meanings and parts else parts
 
-    def _headings(self, topics: Sequence[int], parts: Sequence[Part]) -> list[Name]:
+    @cached_property
+    def _leading_stems(self) -> Counter[int]:
+        return Counter(
+            stem
+            for own in self._parts
+            for stem in {stem for part in own[:3] for stem in part.candidate.stems}
+        )
+
+    def _is_shared(self, parts: Sequence[Part]) -> bool:
+        return bool(parts) and all(self._leading_stems[stem] > 1 for stem in parts[0].candidate.stems)
+
+    def _headings(self, topics: Sequence[int], parts: Sequence[Part], *, broad: bool) -> list[Name]:
         _, weights = self.lexicon.sample.documents_of(topics)
-        return list(automatic.headings(parts, weights, self.lexicon.language, broad=len(topics) > 1))
+        return list(automatic.headings(parts, weights, self.lexicon.language, broad=broad))

@@ -48,11 +48,14 @@ def is_filler(lexicon: Lexicon, topic: int, candidates: Sequence[Candidate]) -> 
     nouns = [lexicon.nouns[lexicon.numbers[word]] if word in lexicon.numbers else 0.5 for word in words]
     of_nouns = share(noun * (word not in general) for noun, word in zip(nouns, words, strict=True))
     strengths = sorted(each.strength * max(each.form, 0.5) for each in candidates)[-3:] or [0]
+    # Every letter of a collection may open with a greeting.
+    usual = np.median(lexicon.greeting_shares)
     return bool(
         (of_general >= _MOSTLY and share(word in greetings for word in words) >= _GREETINGS)
+        or (of_general >= _MOSTLY / 3 and lexicon.greeting_shares[topic] >= _GREETINGS + 4 * usual)
         or np.mean([_SCRAP.fullmatch(word) is not None for word in words]) >= _MOSTLY_SCRAPS
         or (of_general >= _MOSTLY and strengths[-1] < _CLEAR_NAME and not general.isdisjoint(words[:3]))
-        or (np.mean(strengths) < _WEAK_NAME and of_nouns < _FEW_NOUNS)
+        or (np.mean(strengths) < _WEAK_NAME and (of_nouns < _FEW_NOUNS or not lexicon.knows_nouns))
     )
 
 

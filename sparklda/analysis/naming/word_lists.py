@@ -9,6 +9,8 @@ WordList = Literal[
     "general",
     "greetings",
     "fields",
+    "indefinite",
+    "states",
     "connecting",
     "before_nouns",
     "and",

@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda import schemas
+from sparklda.analysis.sentiment.tables import SENTIMENT, read_sentiment
 from sparklda.analysis.trends.column_survey import Survey, as_texts
 from sparklda.errors import InputError
 from sparklda.rows import Rows
 from sparklda.sources.records import INTERNAL, POSITION
-from sparklda.sources.tables.columns import find_column, folded
+from sparklda.sources.tables.columns import find_column, folded, free_name
 from sparklda.sources.tables.given import given_types
 from sparklda.sources.tables.types import as_text
 from sparklda.store.workspace import Workspace
@@ -61,16 +62,28 @@ class Articles:
     read: Callable[[Sequence[str]], Rows]
     source: str | None = None
     zones: Mapping[str, str] = field(default_factory=dict)
+    # The column that --sentiment added, which groups nothing.
+    tone: str | None = None
 
     @classmethod
     def stored(cls, workspace: Workspace) -> Self:
         schema, facts = workspace.read("articles").schema, workspace.require("articles").facts
+        # A column of the user's keeps its name, as in an export.
+        scores, tone = read_sentiment(workspace), free_name(SENTIMENT, schema.names)
+
+        def read(names: Sequence[str]) -> Rows:
+            if scores is None or tone not in names:
+                return workspace.read("articles", schemas.only(schema, *names))
+            own = read(list(dict.fromkeys(["id", *(name for name in names if name != tone)])))
+            return own.join(scores.select("id", **{tone: SENTIMENT}), "id", "left").select(*names)
+
         return cls(
-            schema,
+            schema if scores is None else schemas.extended(schema, **{tone: pa.float32()}),
             facts["articles"],
-            lambda names: workspace.read("articles", schemas.only(schema, *names)),
+            read,
             facts.get("source_column"),
             {name: kind.tz for name, kind in given_types(facts).items() if getattr(kind, "tz", None)},
+            tone,
         )
 
     def column(self, wanted: str, flag: str, *, may_nest: bool = False) -> Column:
@@ -91,7 +104,7 @@ class Articles:
         paths = [
             path
             for each in self.schema
-            if each.name not in ("id", "text", *INTERNAL)
+            if each.name not in ("id", "text", self.tone, *INTERNAL)
             for path, kind in _fields((each.name,), each.type)
             if _is_plain(kind)
         ]

@@ -7,7 +7,8 @@ from contextlib import ExitStack
 from functools import cache, partial
 
 from sparklda.analysis.compare.results import PairResult, Pick
-from sparklda.config import CompareConfig, Config, InputConfig, ReportConfig
+from sparklda.analysis.sentiment.compared import with_tones
+from sparklda.config import CompareConfig, Config, InputConfig, ReportConfig, SentimentConfig
 from sparklda.errors import ConfigError, InputError
 from sparklda.files.folder import Folder
 from sparklda.files.temporary import temporary_folder
@@ -30,7 +31,7 @@ from sparklda.runners.session import Session
 from sparklda.sources.tables.columns import find_column
 from sparklda.store.privacy import COMPARISON_PAGE, is_private
 
-SECTIONS = (CompareConfig, InputConfig, ReportConfig)
+SECTIONS = (CompareConfig, InputConfig, SentimentConfig, ReportConfig)
 
 # Finds where the sentences picked from each set are from.
 Trace = Callable[[dict[str, list[Pick]], Sequence[str]], dict[str, Origins]]
@@ -105,20 +106,27 @@ def _compare(
         documents = source.read(runner, scratch, by)
         _require_columns([documents], config.report)
         trace = partial(trace_groups, source, documents)
-        if table:
-            return compare_many_groups(pairs, documents, config.compare), trace, private
-        return [compare_groups(pairs[0], by, documents, config.compare, scratch)], trace, private
-    if table:
-        return (
-            compare_many_inputs(pairs, sources, runner, config.compare),
-            partial(trace_inputs, sources, {}),
-            private,
+        results = (
+            compare_many_groups(pairs, documents, config.compare)
+            if table
+            else [compare_groups(pairs[0], by, documents, config.compare, scratch)]
         )
+        toned = with_tones(
+            results,
+            lambda value: documents._replace(rows=documents.rows.where("group", value)),
+            config.sentiment,
+        )
+        return toned, trace, private
+    if table:
+        results = compare_many_inputs(pairs, sources, runner, config.compare)
+        toned = with_tones(results, lambda name: sources[name].read(runner, scratch), config.sentiment)
+        return toned, partial(trace_inputs, sources, {}), private
     sets = {name: source.read(runner, scratch) for name, source in sources.items()}
     _require_columns(list(sets.values()), config.report)
     a, b = (sets[name] for name in pairs[0])
+    results = [compare_sets(pairs[0], a, b, config.compare, scratch)]
     return (
-        [compare_sets(pairs[0], a, b, config.compare, scratch)],
+        with_tones(results, sets.__getitem__, config.sentiment),
         partial(trace_inputs, sources, sets),
         private,
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from sparklda.analysis.study.answers import answers, by_setting, compared_topic_counts
 from sparklda.cli.commands import add_inputs, train
-from sparklda.config import Config, MeaningConfig, ReportConfig
+from sparklda.config import Config, MeaningConfig, ReportConfig, SentimentConfig
 from sparklda.config.study import StudiedCorpus
 from sparklda.errors import SparkldaError
 from sparklda.pipeline.report import PAGE, keep_choices, update_reports
@@ -17,7 +17,7 @@ from sparklda.sources.formats import InputFile
 from sparklda.store.workspace import Workspace
 
 # The papers train on words.
-SECTIONS = tuple(section for section in train.SECTIONS if section is not MeaningConfig)
+SECTIONS = tuple(section for section in train.SECTIONS if section not in (MeaningConfig, SentimentConfig))
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -11,6 +11,7 @@ from sparklda.config import (
     MeaningConfig,
     ModelConfig,
     ReportConfig,
+    SentimentConfig,
     SteeringConfig,
     SummaryConfig,
 )
@@ -35,6 +36,7 @@ SECTIONS = (
     SteeringConfig,
     ModelConfig,
     MeaningConfig,
+    SentimentConfig,
     ReportConfig,
 )
 

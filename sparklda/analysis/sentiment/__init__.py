@@ -1,0 +1,1 @@
+"""How pleased or displeased each document is."""
