@@ -10,6 +10,7 @@ from sparklda.pipeline.steering import train_afresh, train_on, warn_of_guides
 from sparklda.progress import log
 from sparklda.stages.mixtures import ensure_mixtures, own_mixtures
 from sparklda.stages.scores import ensure_scores
+from sparklda.stages.text.articles import require_documents
 from sparklda.stages.text.copies import ensure_copies
 from sparklda.stages.text.corpus import ensure_corpus
 from sparklda.stages.text.phrases import ensure_phrases
@@ -30,6 +31,7 @@ def train(
     workspace: Workspace, articles: Manifest, config: Config, earlier: StoredModel | None = None
 ) -> PublishedModel:
     """With an `earlier` model there is no sketch: training goes on from its topics."""
+    require_documents(articles)
     ensure_sentiment(workspace, articles, config.sentiment)
     will_train = workspace.published or not workspace.manifest(f"models/{config.model.name}")
     with loading_kernels(training_kernels(config.model)) if will_train else nullcontext():

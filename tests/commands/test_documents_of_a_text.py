@@ -61,6 +61,8 @@ def test_nested_fields_are_joined_too(cli, tmp_path):
 
 def test_a_file_with_a_text_a_line_is_told_to_split(cli, tmp_path):
     (source := tmp_path / "notes.txt").write_text("\n".join(text.lower().replace(".", "") for text in TEXTS))
+    with pytest.raises(InputError, match=r"one document.*--split lines"):
+        cli("train", source, "--out", tmp_path / "w")
     cli("ingest", source, "--out", tmp_path / "w", "--split", "lines")
     found = articles(tmp_path / "w")
     assert found.text.tolist() == source.read_text().splitlines()
@@ -76,12 +78,11 @@ def test_a_book_is_split_at_its_blank_lines(cli, tmp_path, suffix):
     assert articles(tmp_path / "w").text.tolist() == TEXTS
 
 
-def test_pieces_of_cells_carry_their_row(cli, tmp_path, runner_name):
+def test_pieces_of_cells_carry_their_row(cli, tmp_path):
     cells = ["\r\n\r\n".join(TEXTS[:10]), f"<p>{TEXTS[10]}</p><p>{TEXTS[11]}</p>", ""]
     pd.DataFrame({"id": [9, 2, 5], "source": list("abc"), "text": cells}).to_csv(
         source := tmp_path / "in.csv", index=False
     )
-    cli("ingest", source, "--out", tmp_path / "w", "--split", "paragraphs", "--runner", runner_name)
     cli("train", source, "--out", tmp_path / "w", "--split", "paragraphs", *QUICK)
     back = exported(cli, tmp_path / "w")
     assert back.text.tolist() == [*TEXTS, ""]
