@@ -78,3 +78,9 @@ def test_copies_are_given_once_and_the_limit_is_still_met(shared_model, letters,
             model.find(originals, limit=6, **wanted).score.tolist(), abs=0.01
         )
         assert "like" not in wanted or found.score[0] < 0.99
+
+
+def test_near_copies_are_given_once(letters):
+    forwarded = [f"Forwarded by {name}. {letters.Body[0]}" for name in ("Ana", "Bo", "Cy")]
+    model = sparklda.fit([*letters.Body[:60], *forwarded], topics=2, keep_repeated=True)
+    assert model.find(text=letters.Body[0]).text.str.contains(letters.Body[0], regex=False).sum() == 1

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from sparklda import schemas
 from sparklda.analysis.collection import Collection
-from sparklda.analysis.disclosure import copy_keys
 from sparklda.analysis.naming.renaming import topics_called
 from sparklda.analysis.search.by_meaning import BEST_FIRST, SCORES, meaning_scores
+from sparklda.analysis.search.copies import keys_of, one_of_each
 from sparklda.analysis.search.similarity import Query
 from sparklda.analysis.subjects.themes import Level
 from sparklda.analysis.trends.columns import Articles
@@ -31,7 +31,6 @@ from sparklda.store.best_articles import shares_of
 # Spark counts a limit in 32 bits.
 MOST_FOUND = 10**9
 
-_KEYS = pa.schema({"id": pa.string(), "key": pa.int64()})
 _LEAST_TRIED, _SPARE = 200, 100
 
 
@@ -62,7 +61,7 @@ def find_documents(
     else:
         scores = partial(_similarity, collection, _query_of_article(collection, id_ := str(like).strip(" ")))
         own = collection.workspace.read("articles", schemas.ARTICLES, ["id", "text"]).where("id", id_)
-        seen.update(copy_keys(own.collect()["text"].to_pylist()).tolist())
+        seen.update(keys_of(collection.workspace, own.collect()).tolist())
 
     def best(among: Rows, most: int) -> tuple[pa.Table, bool]:
         """Without copies, and whether that is all that can be had."""
@@ -72,15 +71,10 @@ def find_documents(
 
     # Copies are mostly few, and then need not be sought in all the texts.
     found, is_all = best(mixtures, min(int(limit) + _SPARE, articles.count))
-    return found if is_all else best(mixtures.join(_originals(articles), "id", "semi"), int(limit) + 1)[0]
-
-
-def _originals(articles: Articles) -> Rows:
-    """The lowest `id` that each text has."""
-    keyed = articles.read(["id", "text"]).map(
-        lambda batch: {"id": batch["id"], "key": copy_keys(batch["text"].to_pylist())}, _KEYS
-    )
-    return keyed.aggregate(["key"], {"id": "min"})
+    if is_all:
+        return found
+    distinct = one_of_each(collection.workspace, articles.read(["id", "text"]))
+    return best(mixtures.join(distinct, "id", "semi"), int(limit) + 1)[0]
 
 
 def _on_topics(topics: Sequence[int], mixtures: Rows, limit: int) -> Rows:
@@ -152,7 +146,7 @@ def _with_articles(collection: Collection, best: pa.Table, seen: set[int]) -> pa
     ids, articles = best["id"].combine_chunks(), collection.workspace.read("articles")
     found = articles.filter(lambda batch: pc.is_in(batch["id"], ids)).collect()
     found = found.take(pc.index_in(ids, found["id"].combine_chunks()))
-    keys, firsts = np.unique(copy_keys(found["text"].to_pylist()), return_index=True)
+    keys, firsts = np.unique(keys_of(collection.workspace, found), return_index=True)
     kept = np.sort(firsts[~np.isin(keys, list(seen))])
     found, best = found.take(kept), best.take(kept)
     text = pc.coalesce(found[CELL], found["text"]) if CELL in found.column_names else found["text"]
