@@ -16,6 +16,9 @@ class CompareConfig(Section):
     redundancy: float = setting(0.6, rules.SHARE, "cosine at which a sentence repeats one already picked")
     update_view: bool = setting(False, rules.SWITCH, "also label topics from emerging to perishing")
     seed: int = setting(0, integer(0, 2**31 - 1), "seed of the topic models and of the test against chance")
+    unit: str | None = setting(
+        None, rules.TEXT, "the column whose documents belong together, or none; by default, found"
+    )
     equation: int = setting(3, integer(3, 4), "lda: 3 scores a sentence's words; 4 also its topic mixture")
     length_handicap: float = setting(0.5, _ZERO_TO_ONE, "lda: power of its length that divides a score")
     similarity: str = setting("cosine", one_of("cosine", "pearson"), "lda: how topics are compared")

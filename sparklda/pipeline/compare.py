@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from sparklda import schemas
+from sparklda.analysis.compare.cells import with_cells
 from sparklda.analysis.compare.on_runner import DOCUMENTS, compare_rows, with_titles
 from sparklda.analysis.compare.results import PairResult, Pick
 from sparklda.config import CompareConfig, InputConfig
@@ -30,8 +30,6 @@ from sparklda.store.privacy import is_private
 from sparklda.store.workspace import Workspace, is_workspace
 from sparklda.text.languages import Language
 from sparklda.text.rules import rules_code
-
-GROUPED = schemas.extended(DOCUMENTS, group=pa.string())
 
 _WITHOUT_ROWS = (Format.DUMP, *formats.DOCUMENTS)
 
@@ -67,16 +65,16 @@ class Source:
         return cls(session.discover([name], config), config, is_workspace(folder), is_private(folder))
 
     def read(self, runner: Runner, scratch: NewScratch, by: str | None = None) -> DocumentSet:
-        """DOCUMENTS, or with `by` GROUPED: each has the value of that column, as text."""
+        """DOCUMENTS and their cells. With `by`, `group` has the value of that column, as text."""
         records = Sources(self.files, self.config).judged(runner, scratch)
         held = records.rows.hold(scratch)
         rows = held.where(REASON, KEPT)
+        names = [name for name in rows.schema.names if name != REASON]
+        rows = with_cells(rows, *DOCUMENTS.names, **({"group": find_column(names, by)} if by else {}))
         if by:
-            names = [name for name in rows.schema.names if name != REASON]
-            rows = rows.select(*DOCUMENTS.names, group=find_column(names, by)).map(
-                lambda batch: columns_of(batch) | {"group": as_text(batch["group"])}, GROUPED
-            )
-        return DocumentSet(rows if by else rows.select(*DOCUMENTS.names), records.language, held)
+            schema = rows.schema.set(rows.schema.get_field_index("group"), pa.field("group", pa.string()))
+            rows = rows.map(lambda batch: columns_of(batch) | {"group": as_text(batch["group"])}, schema)
+        return DocumentSet(rows, records.language, held)
 
     def origins(self, documents: DocumentSet, picks: Sequence[Pick], named: Sequence[str]) -> Origins:
         assert documents.records is not None

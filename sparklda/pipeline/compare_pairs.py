@@ -10,7 +10,7 @@ from sparklda import schemas
 from sparklda.analysis.compare.results import PairResult
 from sparklda.config import CompareConfig, InputConfig
 from sparklda.errors import InputError
-from sparklda.pipeline.compare import GROUPED, DocumentSet, Pair, Source, compare_sets
+from sparklda.pipeline.compare import DocumentSet, Pair, Source, compare_sets
 from sparklda.rows import (
     PICKLES,
     Columns,
@@ -30,8 +30,6 @@ from sparklda.sources.records import POSITION
 MAX_PAIRS = 100_000
 # Of both sets of one pair.
 MAX_PAIR_BYTES = 2**25
-
-_MEMBERS = schemas.extended(GROUPED, pair=pa.int64())
 
 
 def read_pairs(table: str, encoding: str, session: Session, scratch: NewScratch) -> list[Pair]:
@@ -86,9 +84,11 @@ def compare_many_groups(
             yield {"pickle": [pickle.dumps((number, result))]}
 
     parts = min(len(pairs), 4 * documents.rows.runner.cores)
-    members = documents.rows.map(for_each_pair, _MEMBERS)
+    members = documents.rows.map(for_each_pair, schemas.extended(documents.rows.schema, pair=pa.int64()))
     results = _collected(members.map_groups("pair", each_pair, PICKLES, in_python=True, parts=parts))
-    return [results.get(number) or compare(number, _MEMBERS.empty_table()) for number in range(len(pairs))]
+    return [
+        results.get(number) or compare(number, members.schema.empty_table()) for number in range(len(pairs))
+    ]
 
 
 def _collected(results: Rows) -> dict[int, PairResult]:

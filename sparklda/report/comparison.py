@@ -21,7 +21,7 @@ def as_json(result: PairResult) -> dict[str, Any]:
     """Plain values; the other forms are made from them."""
     comparison = result.comparison
     if comparison is None:
-        verdict = {"outcome": "error", "message": result.error, "p_value": None}
+        verdict = {"outcome": "error", "message": result.error, "p_value": None, "unit": None}
         sides = dict.fromkeys("ab", Side(0, 0, (), ()))
     else:
         verdict, sides = asdict(comparison.verdict), {"a": comparison.a, "b": comparison.b}
@@ -66,7 +66,10 @@ def as_private(result: PairResult) -> PairResult:
         for topic in result.comparison.topics
         if topic.sayable
     )
-    return PairResult(result.a, result.b, replace(result.comparison, a=a, b=b, topics=topics, warnings=()))
+    verdict = result.comparison.verdict
+    verdict = replace(verdict, message=verdict.message.removesuffix(f", by {verdict.unit}"), unit=None)
+    shown = replace(result.comparison, verdict=verdict, a=a, b=b, topics=topics, warnings=())
+    return PairResult(result.a, result.b, shown)
 
 
 def labels_of_paths(results: Sequence[PairResult], *, private: bool) -> dict[str, str]:

@@ -226,3 +226,13 @@ def test_languages_with_a_segmenter_are_compared_by_their_words(language, shared
 def test_html_is_cleaned_before_it_is_compared():
     result = run([("a", "<p>The oven is cold.</p><p>The <b>fan</b> is loud.</p>")], ENGLISH)
     assert {pick.text for pick in result.a.picks} == {"The oven is cold.", "The fan is loud."}
+
+
+def test_sets_that_are_sorted_by_subject_and_share_one_still_differ():
+    a, b = (
+        [each for seed in range(8) for each in articles(own, seed)]
+        + [each for seed in range(8) for each in articles(GARDEN, first + seed)]
+        for own, first in ((BAKERY, 0), (HARBOUR, 8))
+    )
+    verdict = compare_documents(a, b, Language.of("en"), CompareConfig()).verdict
+    assert (len(a) >= 60, verdict.outcome, verdict.unit) == (True, "different", None)

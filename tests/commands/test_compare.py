@@ -1,5 +1,7 @@
 import json
+import operator
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -92,3 +94,42 @@ def test_a_value_or_a_column_that_is_not_there_is_named(compared, files):
         compared(files / "all.jsonl", "--by", "colour", "sea", "music")
     with pytest.raises(SparkldaError, match="compare takes A B"):
         compared(files / "all.jsonl")
+
+
+def test_the_paragraphs_of_a_speech_count_as_one(cli, tmp_path):
+    random = np.random.default_rng(0)
+    words = ["".join(random.choice(list("bdfgklmnprt"), 3)) + "ano" for _ in range(400)]
+
+    def verdict(*flags, shared=0, columns=("text", "side", "speech")):
+        """Each speech has some words of its own, and those of one side may share some."""
+        rows = [
+            {
+                "text": " ".join(
+                    random.choice([*own, *words[:40], *words[40:70] * shared * (speech % 2)], 12)
+                )
+                + ".",
+                "side": "ab"[speech % 2],
+                "speech": speech,
+            }
+            for speech in range(12)
+            for own in [random.choice(words, 15)]
+            for _ in range(12)
+        ]
+        pd.DataFrame(rows)[list(columns)].to_csv(tmp_path / "in.csv", index=False)
+        return json.loads(
+            cli(
+                "compare", tmp_path / "in.csv", "--by", "side", "a", "b", "--language", "en", "--json", *flags
+            )
+        )["verdict"]
+
+    def outcome(*flags, **how):
+        return operator.itemgetter("outcome", "unit")(verdict(*flags, **how))
+
+    assert outcome("--unit", "none") == ("different", None)
+    assert outcome() == outcome("--unit", "Speech") == ("chance", "speech")
+    assert outcome(columns=("text", "side")) == ("chance", "row order")
+    assert outcome(shared=2) == ("different", "speech")
+    assert outcome(shared=2, columns=("text", "side")) == ("different", "row order")
+    assert "speech" not in str(verdict("--private"))
+    with pytest.raises(InputError, match="no column 'author' for --unit"):
+        verdict("--unit", "author")

@@ -19,11 +19,13 @@ from sparklda.analysis.compare.languages import check_languages, of_mixed_sets, 
 from sparklda.analysis.compare.results import Comparison, PairResult, Pick, Side
 from sparklda.analysis.compare.sentences import SPLIT, documents_in, sentence_at, split_documents
 from sparklda.analysis.compare.terms import Terms
+from sparklda.analysis.compare.verdict import judge_units
 from sparklda.analysis.compare.weights import word_weights
 from sparklda.analysis.disclosure import LEAST_DOCUMENTS, Uses, common_items, copy_keys
 from sparklda.config import CompareConfig
 from sparklda.rows import PICKLES, Columns, NewScratch, Rows, no_scratch, pickles, unpickled
 from sparklda.runners.embedded.runner import EmbeddedRunner
+from sparklda.sources.records import POSITION
 from sparklda.text.languages import Language
 
 DOCUMENTS = schemas.only(schemas.ARTICLES, "id", "title", "text")
@@ -48,7 +50,8 @@ def as_rows(
         found = [
             {"id": id_, "text": language.prose(text).encode(errors="replace")} for id_, text in documents
         ]
-        return runner.rows(pa.Table.from_pylist(found, DOCUMENTS))
+        order = pa.array(range(len(found)), pa.int64())
+        return runner.rows(pa.Table.from_pylist(found, DOCUMENTS).append_column(POSITION, order))
 
     return rows(a), rows(b)
 
@@ -56,7 +59,7 @@ def as_rows(
 def compare_rows(
     a: Rows, b: Rows, language: Language, config: CompareConfig, scratch: NewScratch
 ) -> Comparison:
-    """What sets each side apart. Both have `id`, and prose in `text`."""
+    """What sets each side apart. Both have `id`, prose in `text`, and anything that `with_cells` adds."""
     samples = _sample(a), _sample(b)
     warnings, language = check_languages(*samples, language), of_mixed_sets(*samples, language)
     sides, terms = split_sides((a, b), language, scratch)
@@ -77,7 +80,8 @@ def compare_rows(
     has_topics = config.update_view and comparison.verdict.outcome != "identical"
     topics = in_memory.update_view(prepared(0), prepared(1), config) if has_topics else ()
     side_a, side_b = map(_with_sayable, (comparison.a, comparison.b), sides)
-    return replace(comparison, a=side_a, b=side_b, topics=topics, warnings=warnings)
+    verdict = judge_units(comparison.verdict, (a, b), counts, language, config)
+    return replace(comparison, verdict=verdict, a=side_a, b=side_b, topics=topics, warnings=warnings)
 
 
 def split_sides(sets: Sequence[Rows], language: Language, scratch: NewScratch) -> tuple[list[Rows], Terms]:

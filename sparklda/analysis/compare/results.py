@@ -9,9 +9,12 @@ Trend = Literal["emerging", "activating", "non-activating", "perishing"]
 
 @dataclass(frozen=True)
 class Verdict:
+    """`unit` is a column, or "row order", if documents that belong together counted as one."""
+
     outcome: Outcome
     message: str
     p_value: float | None = None
+    unit: str | None = None
 
 
 @dataclass(frozen=True)
