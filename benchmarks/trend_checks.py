@@ -15,13 +15,19 @@ import pandas as pd
 import pyarrow as pa
 
 import sparklda
+from sparklda.analysis.compare.cells import with_cells
+from sparklda.analysis.compare.on_runner import compare_rows
 from sparklda.analysis.subjects.themes import Theme
 from sparklda.analysis.trends.answers import Inquiry
 from sparklda.analysis.trends.columns import Articles
 from sparklda.analysis.trends.planning.plan import Question
 from sparklda.analysis.trends.results import Group, Trend
+from sparklda.config import CompareConfig
+from sparklda.report.details.breakdowns import headlines
+from sparklda.rows import no_scratch
 from sparklda.runners.embedded.runner import EmbeddedRunner
 from sparklda.sources.records import POSITION
+from sparklda.text.languages import Language
 
 FIRST_DAY = np.datetime64("2024-03-01")
 _ROWS = 3000
@@ -99,6 +105,40 @@ def noise_of_rows(values: np.ndarray) -> Callable[..., Outcome]:
             by="asked",
         )
         return anything(trends) | {"a unit": bool(trends[0].unit)}
+
+    return run
+
+
+def headline(has_column: bool) -> Callable[..., Outcome]:
+    def run(corpus: Corpus, random: np.random.Generator) -> Outcome:
+        cells = {"date": DATES, "party": groups(2), "region": groups(5)}
+        columns = {name: corpus.by_unit(values, random) for name, values in cells.items()}
+        asked = inquiry(corpus.shares, **columns | ({"source": corpus.units} if has_column else {}))
+        return {"a headline": bool(headlines([asked.answer(Question(by=name)) for name in cells]))}
+
+    return run
+
+
+def comparison(has_column: bool, a_side: int = 5, are_eras: bool = False) -> Callable[..., Outcome]:
+    """Random units against others. Or some of the first fifth of the input against some of the last."""
+
+    def run(corpus: Corpus, random: np.random.Generator) -> Outcome:
+        units = np.arange(corpus.units.max() + 1)
+        pools = np.array_split(units, 5)[::4] if are_eras else np.array_split(random.permutation(units), 2)
+        sides = []
+        for pool in pools:
+            rows = np.flatnonzero(np.isin(corpus.units, random.choice(pool, a_side, replace=False)))
+            columns = {
+                "id": rows.astype(str),
+                "title": pa.nulls(len(rows), pa.string()),
+                "text": corpus.texts[rows],
+                POSITION: rows,
+            }
+            table = pa.table(columns | ({"source": corpus.units[rows]} if has_column else {}))
+            sides.append(with_cells(EmbeddedRunner(cores=1).rows(table), "id", "title", "text"))
+        config = CompareConfig(sentences=1, words=0)
+        verdict = compare_rows(sides[0], sides[1], Language.of("en"), config, no_scratch).verdict
+        return {"different": verdict.outcome == "different", "untested": verdict.outcome == "untested"}
 
     return run
 
@@ -260,6 +300,12 @@ CASES: dict[str, Callable[..., Outcome]] = {
     "noise by unit, 2 groups, order only, sorted by group": noise(groups(2), False, True),
     "noise by unit, 30 days, order only, sorted by date": noise(DAYS, False, True),
     "noise by unit, 9 days, order only": noise(DAYS[:9], False),
+    "the page, 3 columns of noise, the unit's present": headline(True),
+    "the page, 3 columns of noise, order only": headline(False),
+    "compare 5 random units with 5, their column present": comparison(True),
+    "compare 5 random units with 5, order only": comparison(False),
+    "compare 8 early units with 8 late, their column present": comparison(True, 8, are_eras=True),
+    "compare 8 early units with 8 late, order only": comparison(False, 8, are_eras=True),
     "noise by row, 6 groups": noise_of_rows(groups(6)),
     "noise by row, 30 days": noise_of_rows(DAYS),
     "rise over 9 days": rise(9),

@@ -77,6 +77,16 @@ def test_the_coarsest_grouping_that_shares_the_value_is_the_unit(random):
     assert "10 independent units, by speaker" in printed(shares, columns, by="party")
 
 
+def test_the_subcategories_of_a_column_of_subjects_are_no_unit(random):
+    kinds = random.integers(24, size=1200)
+    shares = 0.5 * np.eye(8)[kinds // 3] + 0.2 * posts(24, random)[kinds] + 0.3 * posts(1200, random)
+    trends = ask(shares, {"category": groups(8)[kinds // 3], "subcategory": kinds}, by="category")
+    assert (trends[0].unit, found(trends)) == (None, list(range(8)))
+    assert (
+        ask(shares, {"desk": groups(8)[kinds % 8], "subcategory": kinds}, by="desk")[0].unit == "subcategory"
+    )
+
+
 def test_a_unit_is_found_in_a_sample_of_rows_in_any_order(random, monkeypatch):
     monkeypatch.setattr(sample, "SAMPLE_SIZE", 500)
     authors = random.integers(100, size=3000)
@@ -110,10 +120,11 @@ def test_a_company_that_enters_late_is_no_rise_and_is_named(chance_of_new, rando
 def test_a_column_that_names_the_subject_or_the_era_explains_nothing_away(random):
     days = random.integers(400, size=2000)
     subjects = np.where(random.random(2000) < days / 1000, 0, random.integers(8, size=2000))
-    shares = 0.9 * np.eye(8)[subjects] + 0.1 * posts(2000, random)
     columns = {"date": FIRST_DAY + days, "subject": groups(8)[subjects], "release": groups(8)[days // 50]}
-    trend = ask(shares, columns, by="date")[0]
-    assert (trend.is_significant, trend.adjusted_for) == (True, [])
+    for each in (1, 3):  # Topics to a subject.
+        topics = each * subjects + random.integers(each, size=2000)
+        trend = ask(0.9 * np.eye(8 * each)[topics] + 0.1 / (8 * each), columns, by="date")[0]
+        assert (trend.is_significant, trend.adjusted_for) == (True, [])
 
 
 def test_adjusted_effects_means_and_errors_agree_with_statsmodels(random):

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from sparklda.analysis.collection import Collection
 from sparklda.analysis.subjects.themes import Level, Theme, theme_shares, themes_of
-from sparklda.analysis.trends.columns import Articles, Column
+from sparklda.analysis.trends.columns import Articles, Column, in_large_batches
 from sparklda.analysis.trends.conditions import Where, narrowed
 from sparklda.analysis.trends.dates import DAYS_A_YEAR
 from sparklda.analysis.trends.estimates import theme_trends
@@ -37,10 +37,20 @@ def find_trends(
 
 
 class Inquiry:
-    """Questions about the same documents, which share one sample. `mixtures` has `id` and `mixture`."""
+    """Questions about the same documents, which share one sample. `mixtures` has `id` and `mixture`.
 
-    def __init__(self, articles: Articles, mixtures: Rows, themes: Sequence[Theme]) -> None:
-        self._articles, self._mixtures, self._themes = articles, mixtures, themes
+    The `others` get their shares and intervals beside the themes, but no test, so they change no finding.
+    """
+
+    def __init__(
+        self, articles: Articles, mixtures: Rows, themes: Sequence[Theme], others: Sequence[Theme] = ()
+    ) -> None:
+        self._articles, self._mixtures, self._themes = (
+            articles,
+            in_large_batches(mixtures, articles.count),
+            [*themes, *others],
+        )
+        self._n_tested = len(themes)
         self._drawn: Sample | None = None
 
     def answer(self, question: Question) -> Trends:
@@ -48,7 +58,7 @@ class Inquiry:
         respond: Callable[[pa.RecordBatch], np.ndarray] = partial(_shares, self._themes)
         plans = [question.about_outcome()] if question.of else []
         plans += [question] if question.by not in (None, question.of) else []
-        first, *others = (make_plan(each, self._articles, self._sample, len(self._themes)) for each in plans)
+        first, *further = (make_plan(each, self._articles, self._sample, self._n_tested) for each in plans)
         plan, documents = first, located(first, self._articles, self._mixtures)
         measured = measure(plan, documents, respond)
         trends: Sequence[Trend] = theme_trends(plan, self._themes, measured)
@@ -56,7 +66,7 @@ class Inquiry:
             trends = overall = with_outcome(
                 trends, plan.by.name, weighted_sums(plan, documents, respond), measured
             )
-            for plan in others:
+            for plan in further:
                 documents = located(plan, self._articles, self._mixtures)
                 trends, measured = outcome_trends(plan, documents, respond, self._themes, overall)
         axis = plan.axis
@@ -73,9 +83,10 @@ class Inquiry:
             adjusted=[each.column.name for each in plan.adjusted],
             confounders=[each.column.name for each in plan.confounders],
             themes=sorted(
-                trends,
+                trends[: self._n_tested],
                 key=lambda each: (not each.is_significant, not each.bursts, -each.explained, each.topic),
             ),
+            others=list(trends[self._n_tested :]),
         )
 
     def _sample(self, named: list[Column]) -> Sample:

@@ -24,8 +24,7 @@ _BORROWED_SLOTS = 10
 # Ups and downs come in lumps, such as one long speech, so their tail is never taken as lighter than this t's.
 # It was set on speeches.
 _MOST_DEGREES = 10
-# Windows with a lower rough z could never pass, and are not tested.
-_LEAST_SCORE, _LEAST_SHARE = 3, 1e-6
+_LEAST_SHARE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,9 @@ def find_bursts(slots: Slots, times: np.ndarray, n_series: int) -> Iterator[Wind
     series = _Series(slots[present], times[present])
     tests = n_series * slots.shares.shape[1] * sum(len(present) / length for length in series.lengths)
     scores, lengths = series.scores()
-    for theme in np.flatnonzero(scores.max(axis=0) > _LEAST_SCORE).tolist():
+    # The rough z is the more lenient, so a window whose own is well below the bar is not tested.
+    scores[scores < -ndtri(LEVEL / tests) - 0.5] = 0
+    for theme in np.flatnonzero(scores.any(axis=0)).tolist():
         windows = _best_apart(scores[:, theme].copy(), lengths[:, theme])
         # One burst would hide another, so they are first tried with all left out (Rosner 1983).
         while windows and series.test(theme, windows[-1], windows)[0] * tests > LEVEL:
@@ -122,7 +123,7 @@ def _best_apart(scores: np.ndarray, lengths: np.ndarray) -> list[slice]:
     """Each slot starts one window. Those chosen neither overlap nor touch."""
     windows: list[slice] = []
     starts = np.arange(len(scores))
-    while len(windows) < _MOST_BURSTS and scores[first := int(scores.argmax())] > _LEAST_SCORE:
+    while len(windows) < _MOST_BURSTS and scores[first := int(scores.argmax())]:
         windows.append(slice(first, first + lengths[first]))
         scores[(starts <= windows[-1].stop) & (starts + lengths >= first)] = 0
     return windows

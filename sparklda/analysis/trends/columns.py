@@ -12,7 +12,7 @@ from sparklda import schemas
 from sparklda.analysis.sentiment.tables import SENTIMENT, read_sentiment
 from sparklda.analysis.trends.column_survey import Survey, as_texts
 from sparklda.errors import InputError
-from sparklda.rows import Rows
+from sparklda.rows import Batches, Rows
 from sparklda.sources.records import INTERNAL, POSITION
 from sparklda.sources.tables.columns import find_column, folded, free_name
 from sparklda.sources.tables.given import given_types
@@ -21,6 +21,7 @@ from sparklda.store.workspace import Workspace
 
 # Of the columns that nobody named, only so many are looked at.
 _MOST_TRIED = 60
+_BATCH_ROWS, _BATCH_BYTES = 25_000, 2**23
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,8 @@ class Articles:
     def with_columns(self, columns: Iterable[Column]) -> Rows:
         """`id`, the place in the input where that is known, and what these columns need."""
         order = [POSITION] if POSITION in self.schema.names else []
-        return self.read(list(dict.fromkeys(["id", *order, *(column.path[0] for column in columns)])))
+        names = dict.fromkeys(["id", *order, *(column.path[0] for column in columns)])
+        return in_large_batches(self.read(list(names)), self.count)
 
     def surveys(self, columns: Sequence[Column]) -> list[Survey]:
         found = self.with_columns(columns).reduce(
@@ -125,6 +127,21 @@ class Articles:
         )
         assert found is not None, "there are articles"
         return found
+
+
+def in_large_batches(rows: Rows, count: int) -> Rows:
+    """Stored batches may be of a few hundred rows, and each costs a whole table of sums."""
+
+    def joined(batches: Batches) -> Batches:
+        held: list[pa.RecordBatch] = []
+        for batch in batches:
+            held.append(batch)
+            if sum(map(len, held)) >= _BATCH_ROWS or sum(each.nbytes for each in held) >= _BATCH_BYTES:
+                yield pa.concat_batches(held)
+                held = []
+        yield from [pa.concat_batches(held)] if held else []
+
+    return rows.gather(max(count // _BATCH_ROWS, rows.runner.cores)).map_parts(joined, rows.schema)
 
 
 def _fields(path: tuple[str, ...], kind: pa.DataType) -> Iterable[tuple[tuple[str, ...], pa.DataType]]:

@@ -26,6 +26,9 @@ _AMPLE_GROUP = 10
 
 
 def theme_trends(plan: Plan, themes: Sequence[Theme], measured: Measured) -> list[Trend]:
+    def corrected_for_themes(p_values: np.ndarray) -> np.ndarray:
+        return np.append(holm(p_values[: plan.n_tested]), np.ones(len(themes) - plan.n_tested))
+
     totals, scatter = measured.totals, measured.scatter
     is_thin = thin_values(plan, totals.documents)
     low, high = intervals(plan, measured)
@@ -34,7 +37,9 @@ def theme_trends(plan: Plan, themes: Sequence[Theme], measured: Measured) -> lis
     if plan.axis.kind == "category":
         effects = _against_rest(plan, measured, is_thin)
         are_apart = not plan.adjusted and scatter.cells.sum() == scatter.units
-        p_values = plain = holm(any_difference(effects, totals.documents, are_apart=are_apart))
+        p_values = plain = corrected_for_themes(
+            any_difference(effects, totals.documents, are_apart=are_apart)
+        )
         n_tested = (
             1
             if np.count_nonzero(totals.documents) == 2
@@ -51,8 +56,10 @@ def theme_trends(plan: Plan, themes: Sequence[Theme], measured: Measured) -> lis
     else:
         assert measured.plain and measured.held
         agree = measured.plain.values[0] * measured.held.values[0] > 0
-        plain = holm(measured.plain.p_values[0])
-        p_values = holm(np.where(agree, np.maximum(measured.plain.p_values, measured.held.p_values)[0], 1))
+        plain = corrected_for_themes(measured.plain.p_values[0])
+        p_values = corrected_for_themes(
+            np.where(agree, np.maximum(measured.plain.p_values, measured.held.p_values)[0], 1)
+        )
         slopes = np.array(with_intervals(measured.held))[:, 0]
         between = measured.held.values[0] ** 2 * measured.extent
     explained = np.minimum(between / np.maximum(scatter.document_squares, 1e-30), 1)
@@ -74,8 +81,8 @@ def theme_trends(plan: Plan, themes: Sequence[Theme], measured: Measured) -> lis
             slope_high=slopes[2, t],
             slope_error=slopes[3, t],
             explained=float(explained[t]),
-            highest=plan.axis.names[np.where(is_thin, -np.inf, low[:, t]).argmax()],
-            lowest=plan.axis.names[np.where(is_thin, np.inf, high[:, t]).argmin()],
+            highest=plan.axis.names[surest(low[:, t], means[:, t] >= overall[t], is_thin)],
+            lowest=plan.axis.names[surest(-high[:, t], means[:, t] <= overall[t], is_thin)],
             unit=plan.unit.name if plan.unit else None,
             adjusted_for=[each.column.name for each in plan.held],
             explained_by=confounders if plain[t] < LEVEL <= p_values[t] else [],
@@ -84,6 +91,11 @@ def theme_trends(plan: Plan, themes: Sequence[Theme], measured: Measured) -> lis
         )
         for t, theme in enumerate(themes)
     ]
+
+
+def surest(bounds: np.ndarray, is_on_that_side: np.ndarray, is_thin: np.ndarray) -> int:
+    """The value with the greatest bound, preferring those that are not thin and on that side of the mean."""
+    return int(np.lexsort([-bounds, ~is_on_that_side, is_thin])[0])
 
 
 def thin_values(plan: Plan, documents: np.ndarray) -> np.ndarray:
@@ -120,7 +132,7 @@ def _against_rest(plan: Plan, measured: Measured, is_thin: np.ndarray) -> Estima
 
 def _bursts(plan: Plan, measured: Measured) -> dict[int, list[Burst]]:
     """By theme, largest first. One of all the documents is left out where a group's accounts for it."""
-    if not (plan.slots and measured.slots):
+    if not (plan.slots and measured.slots and plan.n_tested):
         return {}
     groups = [None, *(plan.within.axis.names if plan.within else ())]
     times = np.array(plan.slots.starts, float)

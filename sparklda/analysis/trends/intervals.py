@@ -6,6 +6,7 @@ more alike than they are, so a value borrows variance from the other values, and
 """
 
 import numpy as np
+from scipy.special import stdtrit
 
 from sparklda.analysis.trends.sums import Scatter, Totals
 
@@ -19,55 +20,27 @@ _TINY = 1e-30
 
 def intervals_of_units(totals: Totals, scatter: Scatter) -> Bounds:
     between, within = scatter.variance_components(totals.n)
+    # The number of equal units that would be as informative.
     units = totals.n**2 / scatter.squared_unit_sizes
-    sizes = scatter.squared_cell_sizes
-    return _intervals(totals.documents, totals.shares, scatter.cell_squares, sizes, between, within, units)
-
-
-def intervals_of_documents(documents: np.ndarray, shares: np.ndarray, squares: np.ndarray) -> Bounds:
-    """The same where each document is a unit, from one pass: by value, their number and their two sums."""
-    n, total = np.maximum(documents, 1)[:, None], documents.sum()
-    about_means = np.maximum(squares - shares**2 / n, 0) * n / np.maximum(n - 1, 1)
-    variance = squares.sum(axis=0) / total - (shares.sum(axis=0) / total) ** 2
-    return _intervals(documents, shares, about_means, documents, np.zeros_like(variance), variance, total)
-
-
-def _intervals(
-    documents: np.ndarray,
-    shares: np.ndarray,
-    cell_squares: np.ndarray,
-    squared_cell_sizes: np.ndarray,
-    between: np.ndarray,
-    within: np.ndarray,
-    units: float,
-) -> Bounds:
-    """`units` is the number of equal ones that would be as informative."""
-    n, sizes = (np.maximum(each, 1)[:, None].astype(float) for each in (documents, squared_cell_sizes))
-    means, overall = shares / n, shares.sum(axis=0) / documents.sum()
+    n, sizes = (
+        np.maximum(each, 1)[:, None].astype(float) for each in (totals.documents, scatter.squared_cell_sizes)
+    )
+    means, overall = totals.means, totals.overall
     if units <= 1:
         return np.zeros_like(means), np.ones_like(means)
 
     # Variances are of each value's sum, as multiples of mean x (1 - mean).
-    own, degrees = cell_squares / _binomial(means), n**2 / sizes - 1
+    own, degrees = scatter.cell_squares / _binomial(means), n**2 / sizes - 1
     expected = np.maximum((between * sizes + within * n) / _binomial(overall), _TINY)
     # Real differences between values inflate what is expected, so it is scaled to what is seen within them.
     weights, whole = degrees * _binomial(means), _binomial(overall)
     usual = expected * ((weights * own / expected).sum(axis=0) + whole) / (weights.sum(axis=0) + whole)
     usual = np.maximum(usual, _blend(usual, overall * units, usual.mean(axis=1, keepdims=True)))
 
-    reach = _t_quantile(max(units - 1, 1)) ** 2 * _blend(own, degrees * means, usual) / n**2
+    reach = stdtrit(max(units - 1, 1), 0.975) ** 2 * _blend(own, degrees * means, usual) / n**2
     half = np.sqrt(reach * _binomial(means) + reach**2 / 4)
     low, high = ((means + reach / 2 + sign * half) / (1 + reach) for sign in (-1, 1))
     return np.clip(low, 0, means), np.clip(high, means, 1)
-
-
-def _t_quantile(degrees: float) -> float:
-    if degrees > 500:
-        return 1.96
-    # Only here, since every report has intervals and the import is slow.
-    from scipy.special import stdtrit
-
-    return float(stdtrit(degrees, 0.975))
 
 
 def _blend(own: np.ndarray, worth: np.ndarray, borrowed: np.ndarray) -> np.ndarray:

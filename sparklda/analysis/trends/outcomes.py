@@ -16,7 +16,7 @@ import pyarrow as pa
 from scipy.special import stdtrit
 
 from sparklda.analysis.subjects.themes import Theme
-from sparklda.analysis.trends.estimates import theme_trends, thin_values
+from sparklda.analysis.trends.estimates import surest, theme_trends, thin_values
 from sparklda.analysis.trends.passes import Measured, Respond, codes, measure, require_documents
 from sparklda.analysis.trends.planning.plan import Plan
 from sparklda.analysis.trends.results import OutcomeTrend, OutcomeValue, Trend, Value
@@ -129,8 +129,8 @@ def outcome_trends(
         scale = float(sums.variances[-1] / sums.variances[t])
         slopes = {key: each and each * scale for key, each in vars(trend).items() if key.startswith("slope")}
         ends = {
-            "highest": values[np.where(is_thin, -np.inf, low).argmax()].value,
-            "lowest": values[np.where(is_thin, np.inf, high).argmin()].value,
+            "highest": values[surest(low, means[:, t] >= usual[t], is_thin)].value,
+            "lowest": values[surest(-high, means[:, t] <= usual[t], is_thin)].value,
         }
         own: dict[str, Any] = vars(trend) | slopes | ends | {"share": shares[t].share, "values": values}
         found.append(replace(overall[t], **own))

@@ -167,14 +167,16 @@ def _second_sums(
     sums: Parts = {name: Pulls.of(design, shares, units, fits[name]) for name, design in designs.items()}
     if plan.slots:
         slots, n_slots = codes(batch, "slot"), len(plan.slots.names)
-        offsets = side_by_side(covariates) @ fits[list(fits)[-1]].coefficients[2:] if covariates else None
+        tested, coefficients = slice(plan.n_tested), fits[list(fits)[-1]].coefficients
+        offsets = side_by_side(covariates) @ coefficients[2:, tested] if covariates else None
+        sums_in = partial(Slots.of, np.ascontiguousarray(shares[:, tested]), totals.overall[tested], offsets)
         inner = _numbered(batch["inner"]) if plan.inner_unit else units
         # All the documents come first, and then each group's.
         n = n_slots * (1 + (plan.within.width if plan.within else 0))
-        sums["slots"] = Slots.of(shares, totals.overall, offsets, slots, inner, n)
+        sums["slots"] = sums_in(slots, inner, n)
         if plan.within:
             slots = (1 + codes(batch, "group")) * n_slots + slots
-            sums["slots"] += Slots.of(shares, totals.overall, offsets, slots, inner, n)
+            sums["slots"] += sums_in(slots, inner, n)
     return sums | {"scatter": Scatter.of(shares, codes(batch, "value"), units, totals)}
 
 

@@ -111,3 +111,4 @@ class Trends:
     adjusted: list[str]
     confounders: list[str]
     themes: list[Trend]
+    others: list[Trend]

@@ -1,85 +1,183 @@
-"""Topics' mean shares over time and by category. Periods and means are those of `trends`."""
+"""Shares over time and by category, and what holds among them. All of it is what `trends` finds."""
 
-import operator
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sparklda.analysis.trends.axis import Axis, choose_axis
-from sparklda.analysis.trends.column_survey import NUMBERED_DATE, Survey
-from sparklda.analysis.trends.intervals import intervals_of_documents
-from sparklda.analysis.trends.sums import sums_by
+from sparklda.analysis.disclosure import without_small_groups
+from sparklda.analysis.subjects.themes import Theme, themes_of
+from sparklda.analysis.trends.answers import Inquiry
+from sparklda.analysis.trends.axis import CATEGORY, Axis
+from sparklda.analysis.trends.columns import Articles
+from sparklda.analysis.trends.planning.plan import Question
+from sparklda.analysis.trends.results import Group, Trend, Trends
+from sparklda.analysis.trends.significance import LEVEL
 from sparklda.errors import InputError
-from sparklda.rows import Rows
+from sparklda.rows import Columns, NewScratch, Rows, columns_of
+from sparklda.sources.records import CELL
+from sparklda.store.models import Topic
 
-_MOST_PERIODS = 300
-_MILLISECONDS_A_DAY = 86_400_000
-
-
-def time_axis(articles: Rows, column: str) -> Axis:
-    """Raises InputError if the dates are ambiguous, or do not spread over time."""
-    survey = articles.select(column).reduce(lambda batch: Survey.of(batch[column]), operator.add)
-    assert survey is not None
-    is_numbered = survey.readings[NUMBERED_DATE].count > survey.stated / 2
-    axis = choose_axis(survey, column, stated=NUMBERED_DATE if is_numbered else None)
-    if axis.kind != "time" or not 2 <= len(axis.names) <= _MOST_PERIODS:
-        raise InputError(f"the column {column!r} does not have 2 to {_MOST_PERIODS} periods")
-    return axis
+_MOST_VALUES, _MILLISECONDS_A_DAY = 500, 86_400_000
 
 
-def breakdowns(articles: Rows, mixtures: Rows, axes: Mapping[str, Axis]) -> list[dict[str, Any]]:
-    """In one pass over the mixtures."""
-    places = [f"place_{number}" for number in range(len(axes))]
+def groupings(topics: Sequence[Topic]) -> list[list[tuple[int, ...]]]:
+    """The topics of each theme and of each subject. Nothing else about names changes a breakdown."""
+    return [[each.topics for each in themes_of(topics, level)] for level in ("topic", "subject")]
 
-    def locate(batch: pa.RecordBatch) -> dict[str, Any]:
-        found = (axis.locate(batch[column])[0] for column, axis in axes.items())
-        return {"id": batch["id"], **dict(zip(places, found, strict=True))}
 
-    def moments(batch: pa.RecordBatch) -> list[np.ndarray]:
-        shares = batch["mixture"].flatten().to_numpy().reshape(len(batch), -1)
-        is_ok = np.asarray(pc.equal(batch["status"], "ok"))
-        return [
-            _moments(np.where(is_ok, batch[place].to_numpy(), -1), shares, len(axis.names))
-            for place, axis in zip(places, axes.values(), strict=True)
-        ]
-
-    located = articles.select("id", *axes).map(
-        locate, pa.schema({"id": pa.string()} | dict.fromkeys(places, pa.int32()))
+def breakdowns(
+    articles: Articles,
+    mixtures: Rows,
+    topics: Sequence[Topic],
+    axes: Mapping[str, Axis],
+    scratch: NewScratch,
+    *,
+    private: bool,
+) -> dict[str, Any]:
+    """`breakdowns` has one for each column with several values, and `findings` what the brief may say."""
+    themes, subjects = groupings(topics)
+    others = sorted({*subjects, *((each.topic,) for each in topics)} - {*themes})
+    if private:
+        rows = without_small_groups(articles.read(articles.schema.names), mixtures, axes)
+        rows = rows.select(*(name for name in rows.schema.names if name not in ("text", CELL))).hold(scratch)
+        articles = replace(articles, read=lambda names: rows.select(*names), zones={})
+    inquiry = Inquiry(
+        _with_only(articles, axes),
+        mixtures.where("status", "ok").select("id", "mixture"),
+        *([Theme("", each, 0) for each in some] for some in (themes, others)),
     )
-    totals = mixtures.join(located, "id", "inner").reduce(
-        moments, lambda one, other: list(map(np.add, one, other))
-    )
-    found = (
-        _breakdown(column, axis, sums)
-        for (column, axis), sums in zip(axes.items(), totals or [], strict=False)
-    )
-    return [breakdown for breakdown in found if len(breakdown["values"]) > 1]
-
-
-def _moments(values: np.ndarray, shares: np.ndarray, n_values: int) -> np.ndarray:
-    """The number, the sum and the sum of squares, each by value and topic. A value of -1 is left out."""
-    sums, squares = (sums_by(values + 1, powers, n_values + 1) for powers in (shares, shares**2))
-    counts = np.broadcast_to(np.bincount(values + 1, minlength=n_values + 1)[:, None], sums.shape)
-    return np.stack([counts, sums, squares])[:, 1:]
-
-
-def _breakdown(column: str, axis: Axis, moments: np.ndarray) -> dict[str, Any]:
-    present = np.flatnonzero(moments[0, :, 0])
-    counts, sums, squares = moments[:, present]
-    mean, mean_square = (powers.sum(axis=0) / max(counts[:, 0].sum(), 1) for powers in (sums, squares))
-    shown = {
-        "column": column,
-        "is_time": axis.kind == "time",
-        "values": [axis.names[value] for value in present],
-        "documents": counts[:, 0].astype(int).tolist(),
-        "shares": (sums / counts).T.round(6).tolist(),
-        "deviations": np.sqrt(np.maximum(mean_square - mean**2, 0)).round(6).tolist(),
+    answers = {}
+    for column, axis in axes.items():
+        # The period of a private page is the one for which small groups were left out.
+        how = {"every": axis.every if private else None} if axis.kind == "time" else {"read_as": CATEGORY}
+        try:
+            answers[column] = inquiry.answer(Question(by=column, **how))
+        except InputError:
+            continue  # No document with words has a value, or enough documents to be shown.
+    shown = (_breakdown(answer, axes[column], len(topics), private) for column, answer in answers.items())
+    kept = [each for each in shown if len(each["values"]) > 1]
+    values = {each["column"]: each["values"] for each in kept}
+    found = headlines([answers[column] for column in values])
+    return {
+        "breakdowns": kept,
+        "findings": [
+            each for each in found if each["value"] is None or each["value"] in values[each["column"]]
+        ],
     }
-    if axis.kind != "time" or len(present) < 2:
+
+
+def _with_only(articles: Articles, axes: Mapping[str, Axis]) -> Articles:
+    """With empty cells for the values that an axis lacks, in a column that has too many to count."""
+    columns = [articles.column(name, "--group") for name, axis in axes.items() if axis.kind == "category"]
+    surveys = articles.surveys(columns) if columns else []
+    axes = {
+        each.name: axes[each.name]
+        for each, survey in zip(columns, surveys, strict=True)
+        if len(survey.groups()) > _MOST_VALUES
+    }
+
+    def emptied(batch: pa.RecordBatch) -> Columns:
+        present = axes.keys() & batch.schema.names
+        return columns_of(batch) | {
+            name: pc.if_else(axes[name].locate(batch[name])[0] >= 0, batch[name], None) for name in present
+        }
+
+    def read(names: Sequence[str]) -> Rows:
+        rows = articles.read(names)
+        return rows.map(emptied, rows.schema)
+
+    return replace(articles, read=read) if axes else articles
+
+
+def headlines(answers: Sequence[Trends]) -> list[dict[str, Any]]:
+    """Best first within each column. With several columns to choose from, each must clear a higher bar."""
+    return [
+        {"column": answer.by, "topics": _key(trend.topics)} | finding
+        for answer in answers
+        for trend in answer.themes
+        for finding in _findings(trend, LEVEL / len(answers))
+    ]
+
+
+def _findings(trend: Trend, level: float) -> Iterator[dict[str, Any]]:
+    if trend.slope and trend.p_value < level:
+        yield {"kind": "rise" if trend.slope > 0 else "fall", "value": None}
+    for burst in trend.bursts[:1]:
+        yield {
+            "kind": "burst",
+            "value": burst.period,
+            "when": burst.value,
+            "share": round(burst.share, 6),
+            "usual": round(burst.usual, 6),
+        }
+    groups = [each for each in trend.values if isinstance(each, Group) and each.stands_out]
+    if groups and trend.p_value < level:
+        best = max(groups, key=lambda each: each.effect_low or 0)
+        yield {
+            "kind": "group",
+            "value": best.value,
+            "share": round(best.share, 6),
+            "usual": round(best.share - best.effect, 6),
+        }
+
+
+def _breakdown(answer: Trends, axis: Axis, n_topics: int, private: bool) -> dict[str, Any]:
+    """A private page names no column but its own, so it says only whether there is a unit or a confounder."""
+    trends = {_key(each.topics): each for each in [*answer.themes, *answer.others]}
+    places = {name: place for place, name in enumerate(axis.names)}
+    first = trends["0"].values
+    kept = [number for number, value in enumerate(first) if value.value in places]
+
+    def series(trend: Trend, field: str, digits: int) -> list[float]:
+        return [round(getattr(trend.values[number], field), digits) for number in kept]
+
+    def name(column: str | None) -> str | None:
+        return column and ("" if private else column)
+
+    shown = {
+        "column": answer.by,
+        "is_time": axis.kind == "time",
+        "values": [first[number].value for number in kept],
+        "documents": [first[number].documents for number in kept],
+        "is_thin": [first[number].is_thin for number in kept],
+        "shares": [series(trends[str(topic)], "share", 6) for topic in range(n_topics)],
+        "overall": [round(trends[str(topic)].share, 6) for topic in range(n_topics)],
+        "unit": name(answer.unit),
+        "units": answer.units,
+        "confounders": list(map(name, answer.confounders)),
+        "found": {_key(each.topics): _found(each, kept) for each in answer.themes},
+    }
+    if axis.kind != "time":
         return shown
-    low, high = intervals_of_documents(counts[:, 0], sums, squares)
-    positions = [axis.starts[value] * _MILLISECONDS_A_DAY for value in present]
-    return shown | {"positions": positions, "low": low.T.round(4).tolist(), "high": high.T.round(4).tolist()}
+    starts = np.take(axis.starts, [places[first[number].value] for number in kept])
+    bands = {key: [series(trend, bound, 4) for bound in ("low", "high")] for key, trend in trends.items()}
+    return shown | {"positions": (starts * _MILLISECONDS_A_DAY).tolist(), "bands": bands}
+
+
+def _found(trend: Trend, kept: Sequence[int]) -> dict[str, Any]:
+    values = [trend.values[number] for number in kept]
+    return {
+        "direction": int(np.sign(trend.slope or 0)) * trend.is_significant,
+        "is_explained": bool(trend.explained_by),
+        "highest": trend.highest,
+        "bursts": [
+            {
+                "when": each.value,
+                "period": each.period,
+                "share": round(each.share, 6),
+                "usual": round(each.usual, 6),
+            }
+            for each in trend.bursts
+        ],
+        "stands_out": [
+            place for place, each in enumerate(values) if isinstance(each, Group) and each.stands_out
+        ],
+    }
+
+
+def _key(topics: Iterable[int]) -> str:
+    return "+".join(map(str, sorted(topics)))

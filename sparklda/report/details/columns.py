@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda import schemas
-from sparklda.analysis.trends.column_survey import ANY_DATE, NUMBER, NUMBERED_DATE, Survey
+from sparklda.analysis.trends.axis import Axis, choose_axis, holds_dates
+from sparklda.analysis.trends.column_survey import NUMBER, Survey, as_keys
+from sparklda.analysis.trends.columns import Articles
+from sparklda.errors import InputError
 from sparklda.sources.records import INTERNAL
 from sparklda.sources.tables.columns import folded
 
@@ -21,7 +25,7 @@ _COUNT_NAME = re.compile(r"count|^n(um)?[_ ]|likes|votes|retweets|replies|confid
 # An e-mail address, or the many digits of a telephone, a card or an account.
 _OF_A_PERSON = r"\S@\S+\.\S|^\+?(\d[ ().-]{0,2}){9,}$"
 _LEAST_IN_GROUP, _LEAST_GROUPED = 3, 0.8
-_DATE_NAME = re.compile("date|time|creat|publish|day", re.IGNORECASE)
+_MOST_PERIODS = 300
 _DATES, _NUMBERED_DATES, _YEARS = range(3)
 
 
@@ -56,9 +60,42 @@ def present_columns(articles: pa.Schema, named: Sequence[str]) -> list[str]:
     return [spelled[folded(name)] for name in named if folded(name) in spelled]
 
 
+def choose_axes(
+    articles: Articles, cells: Mapping[str, pa.ChunkedArray], named: Sequence[str] | None
+) -> tuple[dict[str, Axis], str | None]:
+    """By column; and one that looks like dates and cannot be read, if there is no time among them."""
+    chosen = choose_columns(cells, named)
+    names = list(dict.fromkeys([*chosen.dates[:3], *chosen.categories]))
+    surveys = dict(
+        zip(
+            names,
+            articles.surveys([articles.column(name, "--group") for name in names]) if names else (),
+            strict=True,
+        )
+    )
+    categories = {name: _category_axis(groups, surveys[name]) for name, groups in chosen.categories.items()}
+    for name in chosen.dates[:3]:
+        # Its reason may quote a cell, of a column that the page then does not use.
+        with suppress(InputError):
+            time = choose_axis(surveys[name], name)
+            if time.kind == "time" and 2 <= len(time.names) <= _MOST_PERIODS:
+                return {name: time} | {
+                    column: axis for column, axis in categories.items() if column != name
+                }, None
+    return categories, next(iter(chosen.dates), None)
+
+
+def _category_axis(groups: list[str], survey: Survey) -> Axis:
+    """Under the spellings that are commonest among all the documents."""
+    if survey.has_too_many:
+        return Axis("category", groups)
+    names = pa.array(sorted(survey.groups()), pa.string())
+    return Axis("category", names.filter(Axis("category", groups).locate(names)[0] >= 0).to_pylist())
+
+
 def choose_columns(cells: Mapping[str, pa.ChunkedArray], named: Sequence[str] | None = None) -> Chosen:
     """With `named`, those columns and no others are the categories, and a date among them comes first."""
-    filled = {name: column.drop_null().combine_chunks() for name, column in cells.items()}
+    filled = {name: _one_spelling(column.drop_null().combine_chunks()) for name, column in cells.items()}
     varied = {name: column for name, column in filled.items() if len(column.unique()) > 1}
     kinds = {name: kind for name, column in varied.items() if (kind := _date_kind(name, column)) is not None}
 
@@ -79,17 +116,24 @@ def choose_columns(cells: Mapping[str, pa.ChunkedArray], named: Sequence[str] | 
     return Chosen(dates, {name: groups[name] for name in categories[:_MOST_CATEGORIES]})
 
 
+def _one_spelling(cells: pa.Array) -> pa.Array:
+    keys = as_keys(cells)
+    return cells.take(pc.index_in(keys, keys))
+
+
 def _date_kind(name: str, cells: pa.Array) -> int | None:
+    """Written dates are the surest, and years the coarsest."""
     survey = Survey.of(cells.take(np.arange(0, len(cells), len(cells) // _CELLS_TRIED + 1)))
-    if survey.readings[ANY_DATE].count > survey.stated / 2:
-        return _DATES
-    if not survey.stated or survey.readings[NUMBERED_DATE].count < survey.stated:
+    if not holds_dates(survey, name):
         return None
-    numbers = survey.readings[NUMBER].distinct
-    if 1700 <= numbers[0] <= numbers[-1] <= 2100:
-        return _YEARS
-    # A Unix time looks like any long number.
-    return _NUMBERED_DATES if numbers[0] > 1e7 and _DATE_NAME.search(name) else None
+    numbers = survey.readings[NUMBER]
+    return (
+        _DATES
+        if 2 * numbers.count <= survey.stated
+        else _YEARS
+        if numbers.distinct[-1] < 1e4
+        else _NUMBERED_DATES
+    )
 
 
 def _commonest(cells: pa.Array, most: int) -> pa.Table:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda.analysis.trends.axis import Axis
-from sparklda.analysis.trends.column_survey import as_texts
+from sparklda.analysis.trends.columns import Column
 from sparklda.report.details.top_entries import Cells, largest_cells
 from sparklda.rows import Columns, Rows
 from sparklda.store.draws import BUCKETS, buckets
@@ -77,16 +77,25 @@ class Sample:
         }
 
     def _column(self, name: str, axis: Axis) -> dict[str, Any]:
-        """Of dates, also the `periods`, and each document's place among them."""
+        """Of dates, also the `periods`, and each document's place among them. A group has one spelling."""
         cells = self.cells(name).combine_chunks()
         column = {"name": name, "values": cells.to_pylist()}
         if axis.kind == "time":
             column |= {"periods": axis.names, "places": axis.locate(cells)[0].tolist()}
+        else:
+            places = axis.locate(cells)[0]
+            names = pa.array(axis.names, pa.string()).take(pa.array(places, mask=places < 0))
+            column["values"] = pc.coalesce(names, cells).to_pylist()
         return column
 
 
 def draw_sample(
-    articles: Rows, n_articles: int, top_ids: pa.Array, own_columns: Sequence[str], text_room: int
+    articles: Rows,
+    n_articles: int,
+    top_ids: pa.Array,
+    own_columns: Sequence[str],
+    zones: Mapping[str, str],
+    text_room: int,
 ) -> Sample:
     """More than a page can hold, but a bounded amount: the top documents first, and then in random order."""
     drawn_share, lists_all = _MOST_DRAWN / n_articles, n_articles <= _MOST_LISTED
@@ -102,7 +111,9 @@ def draw_sample(
             "url": pc.if_else(pc.less(pc.binary_length(batch["url"]), _LONGEST_URL), batch["url"], None),
         }
         for place, name in enumerate(own_columns):
-            long_ones[_own(place)] = pc.utf8_slice_codeunits(as_texts(batch[name]), 0, _LONGEST_CELL)
+            long_ones[_own(place)] = pc.utf8_slice_codeunits(
+                Column((name,), zones.get(name)).texts(batch), 0, _LONGEST_CELL
+            )
         columns = {name: pc.if_else(is_drawn, values, None) for name, values in long_ones.items()} | {
             "id": batch["id"],
             "title": pc.utf8_slice_codeunits(batch["title"], 0, _LONGEST_TITLE),

@@ -1,7 +1,6 @@
 """All the details of one workspace, within the room that a page has for them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,14 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from sparklda import schemas
-from sparklda.analysis.disclosure import sayable_texts, without_small_groups
+from sparklda.analysis.disclosure import sayable_texts
 from sparklda.analysis.subjects import topic_tree
-from sparklda.analysis.trends.axis import Axis
-from sparklda.errors import InputError
+from sparklda.analysis.trends.columns import Articles
 from sparklda.report.credit import are_from_wikipedia
-from sparklda.report.details.breakdowns import breakdowns, time_axis
-from sparklda.report.details.columns import choose_columns, plain_columns, present_columns
-from sparklda.report.details.documents import Sample, draw_sample, main_topics
+from sparklda.report.details.breakdowns import breakdowns
+from sparklda.report.details.columns import choose_axes, plain_columns, present_columns
+from sparklda.report.details.documents import draw_sample, main_topics
 from sparklda.report.details.top_entries import per_mille
 from sparklda.report.details.words import word_details
 from sparklda.report.private import texts_to_count
@@ -61,8 +59,10 @@ def gather(
     )
     named = present_columns(articles.schema, group)
     tried = list(dict.fromkeys([*named, *plain_columns(articles.schema)]))
-    sample = draw_sample(articles, n_articles, top_ids, tried, _TEXT_BYTES // n_corpora)
-    axes, undated = _axes(articles, sample, named, only_named=private or bool(group))
+    columns = Articles.stored(workspace)
+    sample = draw_sample(articles, n_articles, top_ids, tried, columns.zones, _TEXT_BYTES // n_corpora)
+    cells = {name: sample.cells(name) for name in sample.own_columns}
+    axes, undated = choose_axes(columns, cells, named if private or group else None)
     has_time = any(axis.kind == "time" for axis in axes.values())
     title_bytes = _TITLE_BYTES - _CHART_BYTES * (has_time or len(sources) > 1)
     sample = sample.fitted(_TEXT_BYTES // n_corpora, title_bytes // n_corpora, len(sources), list(axes))
@@ -74,8 +74,8 @@ def gather(
         model = _from_probabilities(source.stored, _COMMON_WORDS // n_corpora // len(sources), texts)
         sayable[model["name"]] = texts
         if source.mixtures and axes:
-            counted = without_small_groups(articles, source.mixtures, axes) if private else articles
-            model["breakdowns"] = breakdowns(counted, source.mixtures, axes)
+            topics = source.stored.topics(1)
+            model |= breakdowns(columns, source.mixtures, topics, axes, workspace.scratch, private=private)
         if source.mixtures and not private:
             model["mixtures"] = main_topics(source.mixtures, sample)
             model["top"] = [_placed(topic, rows) for topic in top]
@@ -116,21 +116,6 @@ def _sayable(workspace: Workspace, source: Source) -> list[list[str]]:
         return [[] for _ in texts]
     words = workspace.read("sentences", schemas.SENTENCES, ["id", "words"])
     return sayable_texts(words, source.mixtures, texts, language_of(workspace))
-
-
-def _axes(
-    articles: Rows, sample: Sample, named: Sequence[str], *, only_named: bool
-) -> tuple[dict[str, Axis], str | None]:
-    """By column; and one that looks like dates and cannot be read, if there is no time among them."""
-    cells = {name: sample.cells(name) for name in sample.own_columns}
-    chosen = choose_columns(cells, named if only_named else None)
-    categories = {name: Axis("category", groups) for name, groups in chosen.categories.items()}
-    for name in chosen.dates[:3]:
-        # Its reason may quote a cell, of a column that the page then does not use.
-        with suppress(InputError):
-            time = {name: time_axis(articles, name)}
-            return time | {column: axis for column, axis in categories.items() if column != name}, None
-    return categories, next(iter(chosen.dates), None)
 
 
 def _from_probabilities(

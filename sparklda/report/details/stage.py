@@ -1,9 +1,14 @@
-"""reports/_details/: the details as JSON, kept so that renaming a topic reads no large table."""
+"""reports/_details/: the details as JSON, kept so that renaming a topic reads no large table.
+
+Joining or hiding topics changes what is tested over time and by group, and so does gather them again.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
+from sparklda import schemas
 from sparklda.files.folder import Folder
+from sparklda.report.details.breakdowns import groupings
 from sparklda.report.details.changes import changed_documents, drifted_model, retired_topics
 from sparklda.report.details.gathering import Source, gather
 from sparklda.report.private import texts_to_count
@@ -17,7 +22,7 @@ from sparklda.store.workspace import Stage, Workspace
 DETAILS = "reports/_details"
 
 # Raise it when the scripts need other details. As a setting, unlike a stage's version, it outdates the table.
-_LAYOUT = 6
+_LAYOUT = 7
 _FILE = "details.json"
 _MOST_MODELS, _MOST_TOPICS = 6, 2000
 
@@ -54,8 +59,15 @@ def ensure_details(
         "private": private,
         "group": list(group),
     }
+    has_columns = bool(articles.facts.get("columns", {}).keys() - schemas.ARTICLES.names or group)
+    stored = [
+        StoredModel.read(workspace / model.name, shown_only=True)
+        for model, _ in chosen
+        if private or has_columns
+    ]
+    if has_columns:
+        settings["themes"] = fingerprint([groupings(each.topics(1)) for each in stored])
     if private:
-        stored = (StoredModel.read(workspace / model.name, shown_only=True) for model, _ in chosen)
         settings["counted"] = fingerprint(*map(texts_to_count, stored))
     stage = Stage(DETAILS, "gathering what the page shows", 1, settings, list(inputs))
     return workspace.finished(stage) or workspace.ensure(stage, build)

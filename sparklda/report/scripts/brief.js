@@ -147,10 +147,10 @@ const moved =
 const SENTENCES = {
   rise: moved("rose"),
   fall: moved("fell"),
-  burst: (link, { value, share, other_share }) => [
+  burst: (link, { when, share, other_share }) => [
     link,
     " flared up in ",
-    span(value),
+    span(when),
     ", to ",
     strong(share),
     " from a usual ",

@@ -1,32 +1,44 @@
-// Whether a difference in shares is too large for chance. It is a rough screen, which takes documents
-// as independent. `sparklda trends` has the real test.
-import { meanShare, themeShares } from "./data.js";
-import { h } from "./dom.js";
-import { sum } from "./numbers.js";
+// What `sparklda trends` found. The page tests nothing itself.
+import { h, joined, own } from "./dom.js";
+import { count } from "./numbers.js";
 
-const STANDARD_ERRORS = 3;
+const UNTESTED = { direction: 0, bursts: [], stands_out: [] };
 
-const deviationOf = ({ deviations }, theme) =>
-  Math.hypot(...theme.topics.map(({ topic }) => deviations[topic]));
+export const keyOf = ({ topics }) =>
+  topics
+    .map(({ topic }) => topic)
+    .sort((one, other) => one - other)
+    .join("+");
 
-/** `gap` is between the theme's mean shares in two sets, of so many documents. */
-export const isClearGap = (breakdown, theme, gap, sizes) =>
-  Math.abs(gap) > STANDARD_ERRORS * deviationOf(breakdown, theme) * Math.sqrt(sum(sizes.map((n) => 1 / n)));
+/** Nothing was found of a theme that the reader has made since. */
+export const foundOf = ({ found }, theme) => found[keyOf(theme)] ?? UNTESTED;
 
-/** Whether its share varies among all the values of a column: chi-squared, after Wilson & Hilferty 1931. */
-export function clearlyVaries(breakdown, theme) {
-  const shares = themeShares(breakdown, theme);
-  const [mean, freedom] = [meanShare(breakdown, shares), shares.length - 1];
-  const squares = sum(shares.map((share, place) => breakdown.documents[place] * (share - mean) ** 2));
-  const variance = 2 / (9 * freedom);
-  const root = Math.cbrt(squares / deviationOf(breakdown, theme) ** 2 / freedom);
-  return root > 1 - variance + STANDARD_ERRORS * Math.sqrt(variance);
+const named = (column) => ["“", own(column), "”"];
+
+/** How the documents were counted, as a sentence that follows another. */
+export function countedAs({ unit, units }) {
+  if (unit == null) return null;
+  const by = unit === "row order" ? ", by their order" : unit && [", by ", named(unit)];
+  return [` Documents that belong together count as one, which makes ${count(units)}`, by, "."];
 }
 
-export const chanceNote = (model) =>
-  h(
+export function mixNote({ confounders }) {
+  const columns = confounders.every(Boolean) ? joined(confounders.map(named), " and ") : "another column";
+  return [
+    "The mix of ",
+    columns,
+    " shifts over time, so a change is listed only if it also holds within each group.",
+  ];
+}
+
+export function chanceNote(model) {
+  const [{ found }] = model.breakdowns;
+  const isEdited = model.names.themes().some((theme) => !found[keyOf(theme)]);
+  return h(
     "p.note.chance",
-    "Differences small enough to be chance are left out, on the assumption that documents are independent. ",
-    "If many have one author or source, test a difference with ",
-    h("code", `sparklda trends ${model.path} --by COLUMN --unit COLUMN`),
+    "Only differences beyond chance are listed. ",
+    isEdited && "Topics that you have joined or brought back here are tested once you apply your names. ",
+    "For their sizes and intervals, run ",
+    h("code", `sparklda trends ${model.path} --by COLUMN`),
   );
+}

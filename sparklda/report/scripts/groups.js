@@ -1,6 +1,6 @@
 // Topics' shares in groups: the documents that have one value in a column.
-import { isClearGap } from "./chance.js";
-import { meanShare, themeShares } from "./data.js";
+import { countedAs, foundOf } from "./chance.js";
+import { themeShares } from "./data.js";
 import { documentList } from "./documents.js";
 import { bar, h, own, section } from "./dom.js";
 import { foldedList } from "./lists.js";
@@ -20,15 +20,13 @@ function groupLabel({ column, values, documents }, place) {
 function themesByGroup(model, grouping) {
   return model.names.themes().map((theme) => {
     const shares = themeShares(grouping, theme);
-    return { theme, topic: theme.topics[0], shares, overall: meanShare(grouping, shares) };
+    return {
+      theme,
+      topic: theme.topics[0],
+      shares,
+      overall: sum(theme.topics.map(({ topic }) => grouping.overall[topic])),
+    };
   });
-}
-
-/** Whether the group has clearly more of a theme than all the others. */
-function standsOut(grouping, { theme, shares, overall }, place) {
-  const [inside, all] = [grouping.documents[place], sum(grouping.documents)];
-  const gap = ((shares[place] - overall) * all) / (all - inside);
-  return gap > 0 && isClearGap(grouping, theme, gap, [inside, all - inside]);
 }
 
 const linkInGroup = (model, topic, { column, values }, place) =>
@@ -43,7 +41,7 @@ export function groupContrasts(model, grouping) {
   function card(place) {
     const excess = ({ shares, overall }) => shares[place] - overall;
     const typical = largestFirst(themes, excess)
-      .filter((theme) => standsOut(grouping, theme, place))
+      .filter(({ theme }) => foundOf(grouping, theme).stands_out.includes(place))
       .slice(0, 3);
     const row = (theme) =>
       h(
@@ -58,10 +56,14 @@ export function groupContrasts(model, grouping) {
       typical.length ? h("ol.contrast", typical.map(row)) : h("p.note", "No topic stands out."),
     );
   }
-  const places = largestFirst(grouping.values.keys(), (place) => grouping.documents[place]);
+  const ample = [...grouping.values.keys()].filter((place) => !grouping.is_thin[place]);
+  const places = largestFirst(ample, (place) => grouping.documents[place]);
   return section(
     byColumn(grouping),
-    "The topics that each group has more of than the others. The share in all groups is in brackets.",
+    [
+      "The topics that each group has more of than the others. The share in all groups is in brackets.",
+      countedAs(grouping),
+    ],
     foldedList("div.cards", places.map(card), 6),
   );
 }
@@ -69,15 +71,15 @@ export function groupContrasts(model, grouping) {
 /** For a topic's view: its share in each group. */
 export function acrossGroups(grouping, theme) {
   const shares = themeShares(grouping, theme);
-  const most = greatest(shares);
+  const most = greatest(shares.filter((_, place) => !grouping.is_thin[place]));
   const row = (place) =>
     h(
       "li",
       h("span", groupLabel(grouping, place)),
-      bar(shares[place] / most),
+      bar(Math.min(shares[place] / most, 1)),
       figure(percent(shares[place])),
     );
-  const places = largestFirst(shares.keys(), (place) => shares[place]);
+  const places = largestFirst(shares.keys(), (place) => shares[place] - grouping.is_thin[place]);
   return section(
     byColumn(grouping),
     "Its mean share of a document in each group.",

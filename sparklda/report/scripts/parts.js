@@ -67,15 +67,18 @@ export function shareList(model, items) {
 
 export function sparkline(time, theme) {
   const shares = themeShares(time, theme);
-  const [top, first, last] = [greatest(shares) || 1, time.positions[0], time.positions.at(-1)];
-  const points = shares.map((share, place) => [
+  const places = [...shares.keys()].filter((place) => !time.is_thin[place]);
+  const top = greatest(places.map((place) => shares[place])) || 1;
+  const [first, last] = [time.positions[0], time.positions.at(-1)];
+  const points = places.map((place) => [
     (100 * (time.positions[place] - first)) / (last - first),
-    23 - (22 * share) / top,
+    23 - (22 * shares[place]) / top,
   ]);
+  const feet = [points.at(-1), points[0]].filter(Boolean).map(([x]) => [x, 24]);
   return h(
     "svg.spark",
     { viewBox: "0 0 100 24", preserveAspectRatio: "none", "aria-hidden": "true" },
-    h("polygon", { points: ["0,24", ...points, "100,24"].join(" ") }),
+    h("polygon", { points: [...points, ...feet].join(" ") }),
     h("polyline", { points: points.join(" ") }),
   );
 }

@@ -1,8 +1,8 @@
 // Topics' shares over time.
-import { isClearGap } from "./chance.js";
+import { countedAs, foundOf, keyOf, mixNote } from "./chance.js";
 import { chart } from "./charts.js";
 import { meanShare, themeShares } from "./data.js";
-import { bar, h, own, section } from "./dom.js";
+import { bar, h, joined, own, section } from "./dom.js";
 import { counted, greatest, largestFirst, percent, sum } from "./numbers.js";
 import { figure, hueOf, sparkline, topicLink } from "./parts.js";
 import { linkTo, route, within } from "./routes.js";
@@ -10,34 +10,36 @@ import { timeline } from "./timeline.js";
 
 const SHOWN_MOVES = 5;
 
-/** The themes that clearly `rose` and `fell` from the first third of the documents to the last, most first. */
+/** The themes that `rose` and `fell`, most first, with their shares in the first and last third of the documents. */
 export function movers({ time, names }) {
   const { values, documents } = time;
   const earlyEnd = Math.min(periodsInThird(documents), values.length - 1);
   const lateStart = Math.max(values.length - periodsInThird(documents.toReversed()), earlyEnd);
-  const thirds = (items) => [items.slice(0, earlyEnd), items.slice(lateStart)];
-  const moves = names.themes().flatMap((theme) => {
+  const moves = names.themes().map((theme) => {
     const shares = themeShares(time, theme);
-    const [early, late] = [meanShare(time, shares, 0, earlyEnd), meanShare(time, shares, lateStart)];
-    return isClearGap(time, theme, late - early, thirds(documents).map(sum)) ? { theme, early, late } : [];
+    return { theme, early: meanShare(time, shares, 0, earlyEnd), late: meanShare(time, shares, lateStart) };
   });
-  const most = (change) => largestFirst(moves, change).filter((move) => change(move) > 0);
-  return {
-    rose: most(({ early, late }) => late - early),
-    fell: most(({ early, late }) => early - late),
-    spans: thirds(values).map((periods) => [...new Set([periods[0], periods.at(-1)])].join(" to ")),
-  };
+  const most = (direction) =>
+    largestFirst(
+      moves.filter(({ theme }) => foundOf(time, theme).direction === direction),
+      ({ early, late }) => direction * (late - early),
+    );
+  const periods = [values.slice(0, earlyEnd), values.slice(lateStart)];
+  const spans = periods.map((some) => [...new Set([some[0], some.at(-1)])].join(" to "));
+  return { rose: most(1), fell: most(-1), periods, spans };
 }
 
 /** For the overview. */
 export function overTime(model) {
+  const { time, names } = model;
   const { rose, fell, spans } = movers(model);
-  const row = ({ theme, early, late }) =>
+  const row = ({ theme, early, late, when, period }) =>
     h(
       "li",
       hueOf(theme.topics[0]),
-      topicLink(model, theme.topics[0]),
-      sparkline(model.time, theme),
+      topicLink(model, theme.topics[0], null, period ? within(time.column, period) : {}),
+      when && h("small", when),
+      sparkline(time, theme),
       figure(percent(early), " → ", percent(late)),
     );
   const card = (heading, moves) =>
@@ -48,14 +50,41 @@ export function overTime(model) {
         ? h("ol.contrast", moves.slice(0, SHOWN_MOVES).map(row))
         : h("p.note", "None, beyond chance."),
     );
+  const bursts = names
+    .themes()
+    .flatMap((theme) =>
+      foundOf(time, theme).bursts.map((each) => ({ ...each, theme, early: each.usual, late: each.share })),
+    );
+  const explained = names.themes().filter((theme) => foundOf(time, theme).is_explained);
+  const links = explained.slice(0, SHOWN_MOVES).map(({ topics }) => topicLink(model, topics[0]));
   return section(
     "Over time",
     [
       "By the column “",
-      own(model.time.column),
+      own(time.column),
       `”: a topic's mean share of a document in ${spans.join(", and then in ")}.`,
+      countedAs(time),
     ],
-    h("div.cards.halves", card("Rose most", rose), card("Fell most", fell)),
+    h(
+      "div.cards.halves",
+      card("Rose most", rose),
+      card("Fell most", fell),
+      bursts.length > 0 &&
+        card(
+          "Bursts, above the usual share",
+          largestFirst(bursts, ({ early, late }) => late - early),
+        ),
+    ),
+    time.confounders.length > 0 &&
+      h(
+        "p.note.mix",
+        mixNote(time),
+        links.length > 0 && [
+          " That leaves out ",
+          joined(links, ", "),
+          explained.length > links.length ? " and more." : ".",
+        ],
+      ),
     timeline(model),
   );
 }
@@ -65,14 +94,21 @@ function periodsInThird(documents) {
   return documents.findIndex((number) => (left -= number) <= 0) + 1;
 }
 
-/** For a topic's view: its share in each period. Intervals do not add up, so several topics have no band. */
+/** For a topic's view: its share in each period. One with few documents is not drawn. */
 export function course({ time, mixtures }, theme) {
-  const [shares, hasBand] = [themeShares(time, theme), theme.topics.length === 1];
-  const [low, high] = ["low", "high"].map((name) => (hasBand ? time[name][theme.topics[0].topic] : shares));
-  const most = greatest(shares);
+  const [shares, band] = [themeShares(time, theme), time.bands[keyOf(theme)]];
+  const drawn = (series) => series.map((each, place) => (time.is_thin[place] ? null : each));
+  const [low, high] = (band ?? [shares, shares]).map(drawn);
+  const most = greatest(drawn(shares));
   const x = time.positions;
-  const edge = { x, mode: "lines", line: { width: 0 }, hoverinfo: "skip" };
-  const line = { x, y: shares, text: time.values, hovertemplate: "%{text}: %{y:.1%}<extra></extra>" };
+  const edge = { x, mode: "lines", line: { width: 0 }, hoverinfo: "skip", connectgaps: true };
+  const line = {
+    x,
+    y: drawn(shares),
+    text: time.values,
+    hovertemplate: "%{text}: %{y:.1%}<extra></extra>",
+    connectgaps: true,
+  };
   const data = [
     { ...edge, y: low },
     { ...edge, y: high, fill: "tonexty", fillcolor: "rgba(128, 140, 155, .22)" },
@@ -87,14 +123,14 @@ export function course({ time, mixtures }, theme) {
       showspikes: false,
       ...(x.length <= 6 && { tickvals: x, ticktext: time.values }),
     },
-    // The band of a period with few documents must not flatten the line.
+    // A wide band must not flatten the line.
     yaxis: { tickformat: "~%", range: [0, 1.05 * Math.min(Math.max(greatest(high), most), 1.5 * most)] },
   };
   const row = (share, place) =>
     h(
       "li",
       h("span", time.values[place], " ", h("small", counted(time.documents[place], "document"))),
-      bar(share / most),
+      bar(Math.min(share / most, 1)),
       figure(percent(share)),
     );
   return section(
@@ -103,7 +139,8 @@ export function course({ time, mixtures }, theme) {
       "Its mean share of a document, by “",
       own(time.column),
       "”.",
-      hasBand && " The band is a 95% interval, if documents are independent.",
+      band && " The band is a 95% interval.",
+      time.is_thin.includes(true) && " Periods with few documents are not drawn.",
       mixtures && " Choose a point to read its documents.",
     ],
     chart(

@@ -1,8 +1,8 @@
 // Many topics' courses at once: a strip for each, in the order of their peaks.
-import { clearlyVaries } from "./chance.js";
-import { meanShare, themeShares } from "./data.js";
+import { foundOf } from "./chance.js";
+import { themeShares } from "./data.js";
 import { h } from "./dom.js";
-import { count, greatest, largestFirst, percent } from "./numbers.js";
+import { count, largestFirst, percent } from "./numbers.js";
 import { hueOf, topicLink } from "./parts.js";
 import { linkTo, within } from "./routes.js";
 
@@ -10,7 +10,8 @@ const [FEWEST_PERIODS, FEWEST_STRIPS, MOST_STRIPS, MOST_TICKS] = [4, 2, 30, 5];
 
 export function timeline(model) {
   const { time } = model;
-  const varying = model.names.themes().filter((theme) => clearlyVaries(time, theme));
+  const changes = ({ direction, bursts }) => direction !== 0 || bursts.length > 0;
+  const varying = model.names.themes().filter((theme) => changes(foundOf(time, theme)));
   if (time.values.length < FEWEST_PERIODS || varying.length < FEWEST_STRIPS) return null;
   const courses = varying.slice(0, MOST_STRIPS).map((theme) => courseOf(time, theme));
   const row = (each) => h("li", hueOf(each.topic), topicLink(model, each.topic), strip(time, each));
@@ -29,20 +30,16 @@ export function timeline(model) {
   );
 }
 
-/** Its `peak` and its `top` share are taken over neighbouring periods, so that a stray document sets neither. */
+/** Its `peak` is where its share is most surely high, so a few stray documents set neither that nor the `top`. */
 function courseOf(time, theme) {
-  const shares = themeShares(time, theme);
-  const reach = Math.round(shares.length / 40);
-  const smooth = shares.map((_, place) =>
-    meanShare(time, shares, Math.max(place - reach, 0), Math.min(place + reach + 1, shares.length)),
-  );
-  const top = greatest(smooth);
-  return { topic: theme.topics[0], shares, top, peak: smooth.indexOf(top) };
+  const [shares, peak] = [themeShares(time, theme), time.values.indexOf(foundOf(time, theme).highest)];
+  return { topic: theme.topics[0], shares, top: shares[peak], peak };
 }
 
-function strip({ column, values }, { topic, shares, top, peak }) {
+function strip({ column, values, is_thin }, { topic, shares, top, peak }) {
   const stops = shares.map((share, place) => {
-    const colour = `color-mix(in srgb, var(--paint) ${Math.round(100 * Math.min(share / top, 1))}%, transparent)`;
+    const strength = is_thin[place] ? 0 : Math.round(100 * Math.min(share / top, 1));
+    const colour = `color-mix(in srgb, var(--paint) ${strength}%, transparent)`;
     return `${colour} 0 ${(100 * (place + 1)) / shares.length}%`;
   });
   const placeOf = ({ offsetX, target }) =>

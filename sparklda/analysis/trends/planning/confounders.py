@@ -21,9 +21,10 @@ from sparklda.analysis.trends.sums import squares, sums_by
 _MOST_CONFOUNDERS, _LEVEL = 3, 0.05
 # Smaller groups are taken together.
 _LEAST_GROUP_SHARE, _LEAST_GROUP = 0.01, 5
-# A column that accounts for this much of the time names eras. One that accounts for this much of the topics
-# names subjects. Neither is a rival explanation.
-_ERAS, _SUBJECTS = 0.9, 0.75
+# A column that accounts for this much of the time names eras, and is no rival explanation.
+_ERAS = 0.9
+# Nor is one that names subjects: it accounts for this much of the topics, or they are this unevenly spread.
+_SUBJECTS, _LEAST_EVENNESS = 0.75, 0.4
 
 
 def find_confounders(
@@ -81,7 +82,15 @@ def _rival(column: Column, texts: pa.Array, positions: np.ndarray, features: np.
     groups = rival.read(texts).astype(int)
     # Only a mix that shifts can explain a change.
     shift = _explained(groups, positions[:, None])
-    return rival if 4 / len(texts) < shift < _ERAS and _explained(groups, features) < _SUBJECTS else None
+    return rival if 4 / len(texts) < shift < _ERAS and not _names_subjects(groups, features) else None
+
+
+def _names_subjects(groups: np.ndarray, shares: np.ndarray) -> bool:
+    """Sources have favourites, but subjects lack each other's topics, as a geometric mean shows."""
+    sizes = np.bincount(groups)
+    means = sums_by(groups, shares) / np.maximum(sizes, 1)[:, None]
+    evenness = np.exp(sizes @ np.log(np.maximum(means, 1e-6)) / len(groups)).sum()
+    return bool(evenness < _LEAST_EVENNESS or _explained(groups, shares) > _SUBJECTS)
 
 
 def _explained(groups: np.ndarray, rows: np.ndarray) -> float:

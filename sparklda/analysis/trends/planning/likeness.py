@@ -27,6 +27,8 @@ _ENOUGH_A_VALUE, _LEAST_A_VALUE, _LEAST_ON_A_LINE = 4, 1.5, 5
 # Groupings whose factors are this near the largest are as good.
 _AS_GOOD = 0.85
 _MOST_BLOCKS = 200
+# For subheadings. They were set on bills, whose labels have sublabels, against speeches.
+_FEW_A_VALUE, _SUBJECTS, _FAR_MORE = 5, 0.15, 3
 
 Name = TypeVar("Name")
 
@@ -54,7 +56,7 @@ class Likeness:
         scale: float = 1,
     ) -> None:
         self._values, self._scale = np.unique(values, return_inverse=True)[1], scale
-        self._n_values = self._values.max() + 1
+        self._n_values, self._centred = self._values.max() + 1, features - features.mean(axis=0)
         self._positions = None if positions is None else positions - positions.mean()
         asked = (
             [indicators(self._values)]
@@ -80,7 +82,11 @@ class Likeness:
         found: dict[Name, tuple[int, float]] = {}
         for name, groups in groupings.items():
             agreement, standing = self._standing(groups)
-            if standing and (evidence := self._evidence(groups)).is_clear:
+            if (
+                standing
+                and (evidence := self._evidence(groups)).is_clear
+                and not self._are_subheadings(groups)
+            ):
                 inflation = 1 + agreement * (evidence.ratio - 1) * self._scale
                 found |= {name: (standing, inflation)} if inflation >= _LEAST_INFLATION else {}
         standing, inflation = max(found.values(), default=(0, 0))
@@ -109,6 +115,8 @@ class Likeness:
             return None
         ratios = np.array([each.ratio for each in evidence])
         cuts = ladder[min(int(np.argmax(ratios >= 0.9 * ratios.max())) + 1, len(ladder) - 1)]
+        if self._are_subheadings(numbered(cuts, n)):
+            return None
         return cuts[:: max(len(cuts) // max(_MOST_BLOCKS, 10 * self._n_values), 1)]
 
     def _standing(self, groups: np.ndarray) -> tuple[float, int]:
@@ -130,6 +138,24 @@ class Likeness:
             return agreement, int(len(sizes) >= enough) + int(len(sizes) >= least)
         is_ample = n**2 / (sizes @ sizes) >= _MANY_UNITS and len(sizes) >= least
         return agreement, 2 * int(is_ample and agreement >= _LEAST_AGREEMENT)
+
+    def _are_subheadings(self, groups: np.ndarray) -> bool:
+        """Whether the values name subjects that the groups only divide further, as subcategories do.
+
+        They then account for much of the features, and for far more than their few groups would by chance.
+        """
+        sizes, counts, n = np.bincount(groups).astype(float), np.bincount(self._values), len(groups)
+        squared_sizes = np.bincount(self._values, sizes[groups])
+        if self._positions is not None or np.median(counts**2 / squared_sizes) > _FEW_A_VALUE:
+            return False
+        total, by_value, by_group = (
+            np.square(sums_by(each, self._centred)).sum(axis=1) @ (1 / np.bincount(each))
+            for each in (np.arange(n), self._values, groups)
+        )
+        within, usual_size = (total - by_group) / max(n - len(sizes), 1), (squared_sizes / counts).sum()
+        between = max(by_group - by_value - within * (len(sizes) - len(counts)), 0) / max(n - usual_size, 1)
+        by_chance = between * (usual_size - sizes @ sizes / n) + within * (len(counts) - 1)
+        return bool(by_value > max(_SUBJECTS * total, _FAR_MORE * by_chance))
 
     def _evidence(self, groups: np.ndarray) -> _Evidence:
         """By chi-squared tests of all the features together, and of each."""

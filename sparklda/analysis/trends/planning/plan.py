@@ -74,6 +74,7 @@ class Plan:
 
     by: Column
     axis: Axis
+    n_tested: int
     outcome: Column | None = None
     adjusted: Sequence[Covariate] = ()
     confounders: Sequence[Covariate] = ()
@@ -129,14 +130,16 @@ def make_plan(
     if outcome:
         _require_numbers(surveys[outcome], outcome, is_axis=outcome == by)
     axis = choose_axis(surveys[by], by.name, question.every, question.read_as)
-    plan = Plan(by, axis, outcome, [Covariate.of(column, surveys[column]) for column in fixed], unit=unit)
+    plan = Plan(
+        by, axis, n_themes, outcome, [Covariate.of(column, surveys[column]) for column in fixed], unit=unit
+    )
     days = axis.by_day(surveys[by]) if axis.kind == "time" else None
     if within:
         plan = _within(plan, within, surveys[within], n_themes)
     _require_room(plan, n_themes)
     if days and not outcome:
         n_series = 1 + (plan.within.width if plan.within else 0)
-        fits = len(days.names) <= min(_MOST_DAYS, _MOST_SLOT_CELLS / n_series / n_themes)
+        fits = len(days.names) <= min(_MOST_DAYS, _MOST_SLOT_CELLS / n_series / max(n_themes, 1))
         plan = replace(plan, slots=days if fits and not question.every else axis)
 
     seeks_confounders = bool(plan.slots) and NONE not in names
