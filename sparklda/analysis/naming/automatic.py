@@ -6,37 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparklda.analysis.naming.candidates import FEWEST_DOCUMENTS, Candidate
+from sparklda.analysis.disclosure import LEAST_DOCUMENTS
 from sparklda.analysis.naming.lexicon import Lexicon
-from sparklda.analysis.naming.spelling import FIRST_UNSPACED, Spelling
+from sparklda.analysis.naming.parts import Part
+from sparklda.analysis.naming.spelling import FIRST_UNSPACED
 from sparklda.analysis.naming.word_lists import word_list
-from sparklda.lda.documents import ranges
+from sparklda.text.terms import PHRASE_JOINER
 
 GENERAL_WORDS, MOST_WORDS, MOST_PHRASES = "General words", 5, 5
 
-_MOST_PARTS = 14
+# A topic is mixed if its best part scores less than this, and its best three cover less than this share.
+_MIXED = 0.3
 # Shares of the first part's score: what a second and a third must add, and what an earlier name must keep.
 _WORTH_ADDING, _WORTH_KEEPING = (0.24, 0.34), 0.3
-# Words that few documents have stand in only if the common ones score less than this share of them.
-_RARE_AS_LAST_RESORT = 0.35
 # "Health care" is written for "health" if it is in this share of its documents.
-_FULLER = 0.55
-# The share of a noun's documents that must have a state, for the name to say it.
-_WITH_STATE = 0.33
+_FULLER = 0.47
 # A further part must be about as surely a noun as the first, and be in this share of the documents.
 _SURE_NOUN, _RARE_PART = 0.7, 0.11
 # The cosine of "railways" and "railroads", by an embedder, is above this.
 _SYNONYMS = 0.78
-
-
-class Part(NamedTuple):
-    """At least so many distinct `documents` have it. It has a `vector` if the model has an embedder."""
-
-    text: str
-    score: float
-    documents: int
-    candidate: Candidate
-    vector: np.ndarray | None = None
 
 
 class Name(NamedTuple):
@@ -44,60 +32,13 @@ class Name(NamedTuple):
     documents: int
 
 
-def parts_of(lexicon: Lexicon, topics: Sequence[int], candidates: Sequence[Candidate]) -> list[Part]:
-    """The best candidates as they are written, best first."""
-    firsts = lexicon.sample.first_documents
-    rows = ranges(firsts[topics], np.diff(firsts)[topics])
-    spelling = Spelling(lexicon.sample.documents["prose"].take(rows).to_pylist())
-    parts = []
-    for each in sorted(candidates, key=lambda each: -each.score)[:_MOST_PARTS]:
-        counted = [(tokens, lexicon.documents_with(tokens)) for tokens in each.spellings]
-        tokens, documents = next((pair for pair in counted if pair[1] >= FEWEST_DOCUMENTS), counted[0])
-        # A rare word is in the model's vocabulary anyway. A rare phrase would be a piece of a document.
-        may_stand = documents >= FEWEST_DOCUMENTS or len(tokens) == 1
-        text = (
-            spelling.of([lexicon.spellings[token] for token in tokens]) if may_stand and each.score else None
-        )
-        # German spells its nouns with a capital.
-        if text and not (lexicon.language == "de" and text.islower()):
-            parts.append(Part(text, each.score, documents, each))
-    common = [part for part in parts if part.documents >= FEWEST_DOCUMENTS]
-    return common if common and common[0].score >= _RARE_AS_LAST_RESORT * parts[0].score else parts
-
-
-def with_state(
-    lexicon: Lexicon, topic: int, parts: list[Part], candidates: Sequence[Candidate]
-) -> list[Part]:
-    """A leading part gets a word such as "declined" before it, if many of its documents have such a word."""
-    states = [each for each in candidates if each.is_state and len(each.spellings[0]) == 1]
-    if not states:
-        return parts
-    _, weights = lexicon.sample.documents_of([topic])
-    state, has_any = (
-        max(states, key=lambda each: each.strength),
-        np.any([each.holders for each in states], axis=0),
-    )
-    (token,), documents = state.spellings[0], lexicon.documents_with(state.spellings[0])
-    for part in parts[:2] if documents >= FEWEST_DOCUMENTS else ():
-        own = weights * part.candidate.holders
-        is_usual = min(own[has_any].sum(), 2 * own[state.holders].sum()) >= _WITH_STATE * own.sum()
-        is_its_own = 2 * own[state.holders].sum() >= weights[state.holders].sum()
-        if is_usual and is_its_own and part.text.islower() and not part.candidate.stems & state.stems:
-            whole = part.candidate._replace(stems=part.candidate.stems | state.stems)
-            text, count = f"{lexicon.spellings[token]} {part.text}", min(documents, part.documents)
-            return [
-                Part(text, parts[0].score, count, whole, part.vector),
-                *(each for each in parts if each is not part),
-            ]
-    return parts
-
-
 def headings(
     parts: Sequence[Part], weights: np.ndarray, language: str, *, broad: bool = False
 ) -> Iterator[Name]:
     """The best, and then others in case it is taken. `weights` are those of the documents.
 
-    A `broad` one, of a group or of a topic whose best word others have too, takes more parts.
+    A `broad` one, of a group or of a topic whose best word others have too, takes more parts. Any other
+    takes the fewer, the more of the documents it covers already.
     Each next part is the one that adds most, which favours documents that the name does not yet cover.
     """
     if not parts:
@@ -105,7 +46,8 @@ def headings(
     chosen = [_fullest(parts[0], parts, [])]
     for least in _WORTH_ADDING:
         gain, part = next(iter(_additions(chosen, parts, weights)), (0.0, parts[0]))
-        if gain < least * parts[0].score * (0.6 if broad else 1):
+        covered = weights[np.any([each.candidate.holders for each in chosen], axis=0)].sum()
+        if gain < least * parts[0].score * (0.6 if broad else 0.7 + 0.7 * covered**2):
             break
         chosen.append(_fullest(part, parts, chosen))
     yield _joined(chosen, language)
@@ -198,13 +140,36 @@ def still_fitting(earlier: str | None, parts: Sequence[Part], language: str) -> 
         yield Name(earlier, min(part.documents for part in own if part))
 
 
+def as_mixed(parts: Sequence[Part], weights: np.ndarray) -> Iterator[Name]:
+    """For a topic of which no heading would be true: that, and a few of the things in it."""
+    best = list(parts[:3])
+    if (
+        best
+        and best[0].score < _MIXED
+        and weights[np.any([part.candidate.holders for part in best], axis=0)].sum() < _MIXED
+    ):
+        chosen = best[:1]
+        for part in best[1:]:
+            chosen += [part] * _may_join(chosen, part)
+        yield Name(
+            f"Mixed: {', '.join(part.text for part in chosen)}", min(part.documents for part in chosen)
+        )
+
+
 def of_general_words(lexicon: Lexicon, top_words: Sequence[str]) -> Iterator[Name]:
     """For a topic without a subject: what it is, and a few of its words to tell it from others."""
     counted = [(word, lexicon.documents_with_word(word)) for word in top_words]
-    common = [pair for pair in counted if pair[1] >= FEWEST_DOCUMENTS]
+    common = [pair for pair in counted if pair[1] >= LEAST_DOCUMENTS]
     for last in common[2:] or common[-1:]:
         words, counts = zip(*dict([*common[:2], last]).items(), strict=True)
         yield Name(f"{GENERAL_WORDS}: {', '.join(words)}", min(counts))
+
+
+def of_top_words(lexicon: Lexicon, top_words: Sequence[str]) -> Name:
+    """For a topic with too little text for any other name."""
+    words = top_words[:3]
+    text = _comma(lexicon.language).join(word.replace(PHRASE_JOINER, " ") for word in words)
+    return Name(text, min(map(lexicon.documents_with_word, words)))
 
 
 def distinct_names(
@@ -214,7 +179,7 @@ def distinct_names(
     others: Iterable[Name] = (),
 ) -> list[Name]:
     """No two have the same words, or they would be one theme. The higher score chooses first."""
-    names = [Name(f"{kind} {place}", FEWEST_DOCUMENTS) for place in range(len(options))]
+    names = [Name(f"{kind} {place}", LEAST_DOCUMENTS) for place in range(len(options))]
     taken = set(map(_words_of, others))
     for place in np.argsort(-np.asarray(scores), kind="stable"):
         for name in options[place]:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from sparklda.analysis.naming.candidates import FEWEST_DOCUMENTS
+from sparklda.analysis.disclosure import LEAST_DOCUMENTS
 from sparklda.analysis.naming.chat import Chat
 from sparklda.analysis.subjects import topic_tree
 from sparklda.analysis.subjects.themes import themes_of
@@ -63,7 +63,7 @@ class LlmNamer:
         self._model, self._chat, self._private = model, chat, private
         vocabulary = model.tables["vocabulary"]
         self._common = set(
-            vocabulary["word"].filter(vocabulary["documents"].to_numpy() >= FEWEST_DOCUMENTS).to_pylist()
+            vocabulary["word"].filter(vocabulary["documents"].to_numpy() >= LEAST_DOCUMENTS).to_pylist()
         )
         self.changes: Changes = {}
         self._asked = self._dropped = 0

@@ -15,13 +15,10 @@ from sparklda.analysis.naming.lexicon import Lexicon, noun_fit
 from sparklda.analysis.naming.word_lists import word_list
 from sparklda.lda.documents import ranges
 
-# A name is stored in the model and shown on private pages, so it says only what this many documents say.
-FEWEST_DOCUMENTS = 10
-
 # Of one, two and three tokens.
 _MOST_RUNS = (36, 12, 5)
 # Factors of a score. A phrase says more than its words, so it wins with two thirds of their documents.
-_GENERAL, _FIELD, _PHRASE, _FRAGMENT, _NO_NOUN = 0.25, 1.5, 1.35, 0.4, 0.08
+_GENERAL, _FIELD, _PHRASE, _FRAGMENT, _NO_NOUN, _VAGUE = 0.25, 1.5, 1.35, 0.4, 0.08, 0.5
 # A heading is "Birds" and "Education", though "bird" and "educated" may be this many times as common.
 _FOR_A_PLURAL, _FOR_A_FIELD = 7, 2
 # A word that this often has one neighbour is a piece of something longer.
@@ -78,12 +75,20 @@ def candidates_of(lexicon: Lexicon, topics: Sequence[int]) -> list[Candidate]:
             has_it = np.bincount(owners[own], minlength=len(rows)) > 0
             spellings = [*_plural(lexicon, spellings[0], counts), *spellings]
             is_state = lexicon.spellings[spellings[0][0]] in word_list("states", lexicon.language)
-            factor = _GENERAL if lexicon.is_general[list(spellings[0])].any() and not is_state else 1
-            factor *= _FIELD if length == 1 and lexicon.is_field[spellings[0][0]] else 1
+            factor = 1 if is_state else _listed_factor(lexicon, spellings[0])
             found.append(
                 Candidate(spellings, own_stems, has_it, float(strength[run]) * factor, form, is_state)
             )
     return sorted(found, key=lambda each: -each.score)
+
+
+def _listed_factor(lexicon: Lexicon, run: Tokens) -> float:
+    if lexicon.is_general[list(run)].any():
+        return _GENERAL
+    if len(run) > 1:
+        return 1
+    is_vague = lexicon.spellings[run[0]] in word_list("vague", lexicon.language)
+    return _VAGUE if is_vague else _FIELD if lexicon.is_field[run[0]] else 1
 
 
 def _runs(stems: np.ndarray, may_start: np.ndarray, goes_on: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:

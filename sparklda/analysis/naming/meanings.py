@@ -8,16 +8,17 @@ from functools import cached_property
 
 import numpy as np
 
-from sparklda.analysis.naming.automatic import Part
-from sparklda.analysis.naming.candidates import FEWEST_DOCUMENTS, Candidate
+from sparklda.analysis.disclosure import LEAST_DOCUMENTS
+from sparklda.analysis.naming.candidates import Candidate
 from sparklda.analysis.naming.lexicon import Lexicon
+from sparklda.analysis.naming.parts import Part
 from sparklda.embeddings.embedder import Embedder, unit_rows
 from sparklda.embeddings.stored import as_matrix
 
-_WORDS = 24
+_WORDS, _LEADING_PARTS = 24, 3
 # A part's score grows e-fold with this much more cosine.
 _COSINE_A_FOLD = 0.5
-# The score of a field that is as central as the best of the parts, as a share of the best score.
+# The score of a field that is as central as the leading parts, as a share of the best score.
 _FIELD = 0.9
 
 
@@ -53,10 +54,10 @@ class Meanings:
             lexicon.spellings[token]: lexicon.documents_with([token])
             for token in np.flatnonzero(lexicon.is_field).tolist()
         }
-        return {word: count for word, count in sorted(counts.items()) if count >= FEWEST_DOCUMENTS}
+        return {word: count for word, count in sorted(counts.items()) if count >= LEAST_DOCUMENTS}
 
     def ranked(self, topics: Sequence[int], parts: Sequence[Part]) -> list[Part]:
-        """Best first. A field is added if it is nearer than any part, and some of the documents say it."""
+        """Best first. A field is added if it is nearer than the leading parts, and some of the documents say it."""
         lexicon, fields = self._lexicon, list(self._fields)
         # All words are somewhat alike, so what the topics have in common is taken away.
         mean = self._topics.mean(axis=0)
@@ -65,7 +66,7 @@ class Meanings:
         )
         vectors = self._vectors([*(part.text.lower() for part in parts), *fields])
         cosines = unit_rows(vectors - mean) @ centre
-        factors = np.exp((cosines - cosines[: len(parts)].max()) / _COSINE_A_FOLD)
+        factors = np.exp((cosines - cosines[: min(len(parts), _LEADING_PARTS)].max()) / _COSINE_A_FOLD)
         ranked = [
             part._replace(score=part.score * factor, vector=vector)
             for part, factor, vector in zip(parts, factors, vectors, strict=False)
@@ -75,7 +76,7 @@ class Meanings:
             word, token = fields[place - len(parts)], lexicon.numbers[fields[place - len(parts)]]
             rows, _ = lexicon.sample.documents_of(topics)
             holders = np.isin(rows, lexicon.sample.owners[lexicon.places_of(token)])
-            if factors[place] >= 0.9 and holders.sum() >= 2:
+            if factors[place] >= 1 and holders.sum() >= 2:
                 score = _FIELD * factors[place] * max(part.score for part in ranked)
                 candidate = Candidate([(token,)], frozenset([int(lexicon.stems[token])]), holders, score, 1.0)
                 ranked.append(Part(word, score, self._fields[word], candidate, vectors[place]))

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain
 
+from sparklda.analysis.disclosure import LEAST_DOCUMENTS
 from sparklda.analysis.naming import automatic, quality
-from sparklda.analysis.naming.automatic import Name, Part
-from sparklda.analysis.naming.candidates import FEWEST_DOCUMENTS, Candidate, candidates_of
+from sparklda.analysis.naming.automatic import Name
+from sparklda.analysis.naming.candidates import Candidate, candidates_of
 from sparklda.analysis.naming.lexicon import Lexicon
 from sparklda.analysis.naming.meanings import Meanings
+from sparklda.analysis.naming.parts import Part, parts_of, with_state
 from sparklda.embeddings import Embedder
 
 
@@ -25,7 +26,7 @@ class Namer:
     @cached_property
     def _parts(self) -> list[list[Part]]:
         return [
-            automatic.with_state(self.lexicon, topic, self._parts_of([topic], own), own)
+            with_state(self.lexicon, topic, self._parts_of([topic], own), own)
             for topic, own in enumerate(self._candidates)
         ]
 
@@ -38,21 +39,22 @@ class Namer:
 
     def phrases(self) -> list[list[str]]:
         """By topic, other words for it."""
-        common = ([part.text for part in own if part.documents >= FEWEST_DOCUMENTS] for own in self._parts)
+        common = ([part.text for part in own if part.documents >= LEAST_DOCUMENTS] for own in self._parts)
         return [own[: automatic.MOST_PHRASES] for own in common]
 
     def topic_names(self, earlier: Sequence[str | None] = ()) -> list[Name]:
         lexicon, options, scores = self.lexicon, [], []
         top_words = lexicon.model.tables["topics"]["top_words"].to_pylist()
-        for topic, parts, was in zip(
-            self._topics, self._parts, chain(earlier, [None] * len(top_words)), strict=False
-        ):
+        for topic, parts in enumerate(self._parts):
+            was = earlier[topic] if topic < len(earlier) else None
             kept = list(automatic.still_fitting(was, parts, lexicon.language))
             if self.fillers[topic]:
                 own = [*automatic.of_general_words(lexicon, top_words[topic])]
-                options.append([*own, Name(f"{automatic.GENERAL_WORDS} {topic}", FEWEST_DOCUMENTS)])
+                options.append([*own, Name(f"{automatic.GENERAL_WORDS} {topic}", LEAST_DOCUMENTS)])
             else:
-                options.append([*kept, *self._headings([topic], parts, broad=self._is_shared(parts))])
+                mixed = automatic.as_mixed(parts, lexicon.sample.documents_of([topic])[1])
+                headings = self._headings([topic], parts, broad=self._is_shared(parts))
+                options.append([*kept, *mixed, *headings, automatic.of_top_words(lexicon, top_words[topic])])
             scores.append(float("inf") if kept else max((part.score for part in parts), default=0))
         return automatic.distinct_names(options, scores)
 
@@ -72,7 +74,7 @@ class Namer:
         )
 
     def _parts_of(self, topics: Sequence[int], candidates: Sequence[Candidate]) -> list[Part]:
-        parts = automatic.parts_of(self.lexicon, topics, candidates)
+        parts = parts_of(self.lexicon, topics, candidates)
         return self._meanings.ranked(topics, parts) if self._meanings and parts else parts
 
     @cached_property

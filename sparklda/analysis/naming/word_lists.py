@@ -9,6 +9,7 @@ WordList = Literal[
     "general",
     "greetings",
     "fields",
+    "vague",
     "indefinite",
     "states",
     "connecting",
