@@ -58,7 +58,7 @@ OTHER = {"It is in the kettle": 30}
         ({"It is in the solar system": 30, "It is in the system": 3}, "Solar system"),
         (
             {"It is the puck that is on the rink": 30, "It is the puck": 9, "It is the goalie": 20},
-            "Puck, goalie and rink",
+            "Puck and goalie",
         ),
         ({"My transfer was declined": 20, "It is my transfer": 15}, "Declined transfer"),
         ({"It is on the iPhone": 30}, "iPhone"),

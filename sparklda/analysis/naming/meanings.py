@@ -57,7 +57,7 @@ class Meanings:
         return {word: count for word, count in sorted(counts.items()) if count >= LEAST_DOCUMENTS}
 
     def ranked(self, topics: Sequence[int], parts: Sequence[Part]) -> list[Part]:
-        """Best first. A field is added if it is nearer than the leading parts, and some of the documents say it."""
+        """Best first. A field is added if it is nearer than the leading parts, and some documents say it."""
         lexicon, fields = self._lexicon, list(self._fields)
         # All words are somewhat alike, so what the topics have in common is taken away.
         mean = self._topics.mean(axis=0)
