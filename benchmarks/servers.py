@@ -22,6 +22,7 @@ QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 ENVIRONMENT = {
     "SPARK_HOME": str(SPARK_HOME),
     "SPARK_LOCAL_IP": LOOPBACK,
+    "SPARKLDA_EMBEDDINGS": "none",
     **{name: os.environ[name] for name in ("PATH", "JAVA_HOME") if name in os.environ},
 }
 

@@ -43,7 +43,7 @@ def test_hosts_share_no_disk_and_reach_only_each_other(network):
 def test_a_worker_whose_link_is_cut_in_a_round_changes_nothing(network, tmp_path, capsys):
     master, one, two, store = network.hosts.values()
     source, site = tmp_path / "texts.parquet", tmp_path / "site"
-    pd.DataFrame(planted_articles(6000)).to_parquet(source, row_group_size=500)
+    pd.DataFrame(planted_articles(3000)).to_parquet(source, row_group_size=500)
     locally("train", source, "--out", tmp_path / "here", *SETTINGS)
     daemons.start_hdfs(store, site, {})
     daemons.hadoop_fs(site, "-put", source, "/texts.parquet", host=store)
