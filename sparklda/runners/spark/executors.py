@@ -1,8 +1,12 @@
 """What a cluster's executors have: packages, files and memory. Each lack is named before any long work."""
 
+import inspect
 import json
+import re
 import sys
 from collections.abc import Callable, Iterable
+from functools import cache
+from types import ModuleType
 from typing import Any
 
 from pyspark.sql import SparkSession
@@ -14,14 +18,11 @@ from sparklda.runners import machine
 from sparklda.runners.spark.connect import is_connect
 from sparklda.runners.spark.shape import count_cores
 
-# What tasks import. A test holds these lists to the source.
-ALWAYS = (
-    "markdown_it numba numpy pandas py3langid pyarrow rapidfuzz scipy selectolax simplemma sparklda xxhash"
-)
-# The driver tries a reader, a stemmer, a segmenter or an embedder before any task does.
-ONCE_THE_DRIVER_HAS_USED = (
-    "Stemmer icu4py kiwipiepy nltk onnxruntime openpyxl rjieba stopwordsiso sudachipy tokenizers"
-)
+# Any text may need these, in a task, without the driver's having loaded them.
+_ALWAYS = "ftfy markdown_it numba pandas py3langid rapidfuzz scipy selectolax simplemma sparklda"
+_RUN_IN_TASKS = re.compile(r"sparklda\.(embeddings|lda|sources|stages|store|summarizers|text|training)\.")
+_ONLY_ON_THE_DRIVER = {"deltalake", "gensim", "huggingface_hub", "requests"}
+_IMPORT = re.compile(r"^ *(?:from|import) (\w+)", re.MULTILINE)
 
 
 def _on_executors(spark: SparkSession, look: Callable[[], list[Any]]) -> list[Any]:
@@ -33,8 +34,20 @@ def _on_executors(spark: SparkSession, look: Callable[[], list[Any]]) -> list[An
 
 
 def needed_packages() -> set[str]:
-    """Those that this job is known to need by now."""
-    return {*ALWAYS.split(), *(sys.modules.keys() & ONCE_THE_DRIVER_HAS_USED.split())}
+    """Of those that the code of tasks imports, the ones that this job has used by now.
+
+    The driver tries a reader, a stemmer, a segmenter or an embedder before any task does.
+    """
+    loaded = sys.modules.copy()
+    imported = {
+        name for module in loaded if _RUN_IN_TASKS.match(module) for name in _imports_of(loaded[module])
+    }
+    return {*_ALWAYS.split(), *(imported & loaded.keys())} - sys.stdlib_module_names - _ONLY_ON_THE_DRIVER
+
+
+@cache
+def _imports_of(module: ModuleType) -> list[str]:
+    return _IMPORT.findall(inspect.getsource(module))
 
 
 def require_packages(spark: SparkSession, names: Iterable[str]) -> None:

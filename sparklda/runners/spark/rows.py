@@ -180,8 +180,10 @@ class SparkRows(Rows):
         return self._with(self.frame.where(is_among(name, values)))
 
     def union(self, other: Rows) -> Rows:
-        alike = _spark(other).frame.select(*map(column, self.schema.names))
-        return SparkRows(self.runner, self.frame.union(alike), self.schema)
+        both = self.frame.union(_spark(other).frame.select(*map(column, self.schema.names)))
+        return self._with(both)._chained(
+            source_bytes=lambda: self._source_bytes() + _spark(other)._source_bytes()
+        )
 
     def join(self, other: Rows, key: str, how: str) -> Rows:
         schema = joined_schema(self.schema, other.schema, key, how)

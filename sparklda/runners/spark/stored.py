@@ -87,7 +87,7 @@ class StoredRows(SparkRows):
     @cached_property
     def frame(self) -> DataFrame:
         reader = verifying(self.runner.spark).schema(for_spark(self._scan.stored))
-        frame = reader.parquet(f"{without_globs(self._folder.uri)}/{PARTS}")
+        frame = reader.parquet(without_globs(self._folder.uri), pathGlobFilter=PARTS)
         for name, values in self._scan.wanted:
             frame = frame.where(is_among(name, values))
         return frame.select(*(column(old).alias(new) for new, old in self._scan.sources.items()))
@@ -165,6 +165,9 @@ class StoredRows(SparkRows):
         if self._size_bytes <= _MOST_BYTES_READ_ON_DRIVER or (self._large_rows and self._folder.is_local):
             return pa.Table.from_batches(self._on_driver(), self.schema)
         return super().collect()
+
+    def head(self, count: int) -> pa.Table:
+        return self.collect()[:count] if self._is_small() else super().head(count)
 
 
 def _read_share(scan: _Scan, files: Sequence[Entry], parts: int, numbers: Batches) -> Batches:
