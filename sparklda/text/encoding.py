@@ -61,7 +61,11 @@ def encode_words(
     read = read_terms(words, keys, rules)
     read_as = read.terms(rules)
     common = np.flatnonzero(np.asarray(pc.is_in(read_as, pa.array(too_common, pa.string())))[read.tokens])
-    word_id_of = pc.index_in(read_as, terms).fill_null(-1).to_numpy()
+    # To index the whole vocabulary would take longer than all else that is done to one text.
+    used = np.flatnonzero(pc.is_in(terms, read_as)).astype(np.int32)
+    word_id_of = np.append(used, np.int32(-1))[
+        pc.index_in(read_as, terms.take(used)).fill_null(-1).to_numpy()
+    ]
     known = read.keep((word_id_of >= 0)[read.tokens])
     articles = Documents(word_id_of[known.tokens], known.sentence_offsets[known.article_offsets])
     return {
