@@ -234,6 +234,10 @@ class Runner(ABC):
         """The files' columns, then PATH and ROW."""
         raise NotImplementedError
 
+    def live_rows(self, table: UsersFile) -> Rows:
+        """The columns of a Delta, Iceberg or catalog table, then PATH and ROW."""
+        raise ConfigError(f"to read the table {table.path}, `pip install 'sparklda[lakehouse]'`")
+
     def overlapping(self, scratch: NewScratch) -> AbstractContextManager[None]:
         """Around work that several threads start at once."""
         return nullcontext()

@@ -13,6 +13,7 @@ from sparklda.progress import log, step
 from sparklda.report.spreadsheet import require_room_in_excel, write_csv, write_parquet, write_workbook
 from sparklda.sources.formats import Format
 from sparklda.sources.records import Reason
+from sparklda.sources.tables.delta_export import exported_to_delta
 from sparklda.stages.export import all_records, with_topics
 from sparklda.stages.mixtures import own_mixtures
 from sparklda.store.exports import exported
@@ -24,16 +25,20 @@ _FORMATS_BY_SUFFIX = {
     ".csv": "csv",
     ".xlsx": "xlsx",
     ".parquet": "parquet",
+    ".delta": "delta",
     ".json": "pyldavis",
     ".gensim": "gensim",
 }
 
 
 def export_format(target: Folder, stated: str | None) -> str:
-    entry = target.files.find(target.path)
-    if entry and entry.is_folder:
+    entry, found = (
+        target.files.find(target.path),
+        stated or _FORMATS_BY_SUFFIX.get(Path(target.name).suffix.lower()),
+    )
+    if entry and entry.is_folder and found != "delta":
         raise InputError(f"{target.path} is a folder; name a file")
-    if found := stated or _FORMATS_BY_SUFFIX.get(Path(target.name).suffix.lower()):
+    if found:
         return found
     raise ConfigError(
         f"{target.name} names no format; end it in {', '.join(_FORMATS_BY_SUFFIX)}, or pass --format"
@@ -66,7 +71,7 @@ def export_table(
         require_room_in_excel(n_rows)
     topics = described(workspace, model).topics(_TOPIC_WORDS)
     summed = {f"share_{theme.name}": theme.topics for theme in themes_of(topics) if shares}
-    with exported(target, overwrite=overwrite) as local:
+    with (exported_to_delta if kind == "delta" else exported)(target, overwrite=overwrite) as local:
         mixtures = own_mixtures(workspace, model)
         with step("exporting", workspace.runner.task_counts):
             records = all_records(workspace.read("articles"), skipped)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # docs/architecture.md has the measurements behind these.
 MOST_EMBEDDED_BYTES, MOST_EMBEDDED_ARCHIVE_BYTES, _FEW_CORES = 2**31, 2**26, 4
+_IN_CATALOG = "table:"
 _LEAST_BYTES_FOR_PROCESSES, _MOST_BYTES_OF_A_SHORT_JOB = 2**19, 2**27
 
 
@@ -69,7 +70,17 @@ class Session:
         return Folder.local(re.sub("^file:(//)?", "", path))
 
     def discover(self, inputs: Sequence[str], config: InputConfig) -> list[InputFile]:
-        return discover(inputs, config, self.locate)
+        paths = [name for name in inputs if not name.startswith(_IN_CATALOG)]
+        tables = [self._catalog_table(name) for name in dict.fromkeys(inputs) if name not in paths]
+        return [*(discover(paths, config, self.locate) if paths or not tables else []), *tables]
+
+    def _catalog_table(self, name: str) -> InputFile:
+        from sparklda.runners.spark.tables import catalog_table
+
+        if self.config.runner == "embedded":
+            raise ConfigError(f"only Spark reads {name}; leave out --runner embedded")
+        self._needs_spark = f"{name} is in Spark's catalog"
+        return catalog_table(self.launcher.spark, name)
 
     def _has_remote_default(self) -> bool:
         if self._callers is None:

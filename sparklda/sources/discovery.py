@@ -26,7 +26,7 @@ from sparklda.sources.formats import (
     identify,
     refusal,
 )
-from sparklda.sources.table_formats import STREAM_LOG, committed, require_plain_folder
+from sparklda.sources.table_formats import STREAM_LOG, LiveTable, committed, live_table, require_plain_folder
 from sparklda.sources.zips import ZipFolders
 from sparklda.store.manifest import MARKER
 from sparklda.store.workspace import is_workspace
@@ -62,7 +62,8 @@ def discover(inputs: Sequence[str], config: InputConfig, locate: Locate) -> list
         if len(inputs) > 1 and _UNFINISHED.fullmatch(given.name):
             log.info("passing over %s: it is still being written", given.path)
             continue
-        for file in committed(_files_of(name, given, config)):
+        table = live_table(given)
+        for file in [table] if table else committed(_files_of(name, given, config)):
             found.setdefault(file.path, replace(file, given=given.path))
     if all(file.format is Format.UNKNOWN for file in found.values()):
         raise InputError(f"no articles in {', '.join(inputs)}: it holds no dump, table or document")
@@ -153,6 +154,9 @@ def checksums(files: Sequence[InputFile], known: dict[str, str]) -> dict[str, st
     found = {}
     for file in files:
         stamp = f"{file.path} {file.entry.size} {file.entry.modified_ns}"
+        if isinstance(file, LiveTable):
+            found[stamp] = file.version
+            continue
         if file.is_local:
             stamp += f"+{file.entry.changed_ns}"
         found[stamp] = known.get(stamp) or (_sha256(file) if file.is_local else stamp)

@@ -1,39 +1,115 @@
 """Folders in which a log says which files count. Read as they lie, they give deleted and outdated rows."""
 
+import hashlib
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from urllib.parse import unquote
 
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
+from sparklda.files.systems import Entry
 from sparklda.sources.formats import Format, InputFile
 
 # Where Spark's Structured Streaming lists the files of its finished batches.
 STREAM_LOG = "_spark_metadata"
 
+# Of one input. A table's files share them out, since to count their rows would mean opening each.
+ROW_NUMBERS = 2**40
+
+_ICEBERG_METADATA = re.compile(r"v?(\d+)(-[^.]+)?(\.gz)?\.metadata\.json(\.gz)?")
 _OF_TABLES = (Format.PARQUET, Format.JSON, Format.DELIMITED)
 # Each format's own folder, and a name in it.
 _LOGS = {
-    "_delta_log": ("a Delta", re.compile(r".*")),
     ".hoodie": ("a Hudi", re.compile(r".*")),
-    "metadata": ("an Iceberg", re.compile(r"(v\d+|\d+-[^.]+)(\.gz)?\.metadata\.json(\.gz)?")),
     "snapshot": ("a Paimon", re.compile(r"snapshot-\d+")),
+    "_delta_log": ("a Delta", re.compile(r".*")),
+    "metadata": ("an Iceberg", _ICEBERG_METADATA),
 }
+_READ = ("_delta_log", "metadata")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LiveTable(InputFile):
+    """`kind` is delta, iceberg or catalog. `at` is a Delta version, or an Iceberg metadata file.
+
+    `version` differs whenever the rows do.
+    """
+
+    format: Format = Format.PARQUET
+    kind: str
+    at: str = ""
+    version: str
+
+
+def live_table(given: Folder) -> LiveTable | None:
+    """Of a table's own folder, or of one of Iceberg's metadata files."""
+    if (entry := given.files.find(given.path)) is None:
+        return None
+    if not entry.is_folder:
+        is_metadata = _ICEBERG_METADATA.fullmatch(entry.name) and given.parent.name == "metadata"
+        return _table(given.parent.parent, "iceberg", given.path, given) if is_metadata else None
+    log = _log_among(given, {name for name in _LOGS if (given / name).exists()})
+    if log == "_delta_log":
+        commits = [name for name in (given / log).names() if re.fullmatch(r"\d{20}\.json", name)]
+        if not commits:
+            raise InputError(f"{given.path} is a Delta table whose log is empty; write it again")
+        return _table(given, "delta", str(int(commits[-1][:20])), given / log / commits[-1])
+    if log == "metadata":
+        return _table(given, "iceberg", (current := _current_metadata(given / log)).path, current)
+    return None
+
+
+def _table(folder: Folder, kind: str, at: str, state: Folder) -> LiveTable:
+    """A table that is made anew counts its versions anew, so the content of its `state` tells them apart."""
+    entry = Entry(folder.path, True, _size_bytes(folder), 0)
+    version = hashlib.sha256(state.name.encode() + state.head(-1)).hexdigest()[:32]
+    return LiveTable(files=folder.files, entry=entry, label=folder.name, kind=kind, at=at, version=version)
+
+
+def _size_bytes(folder: Folder) -> int:
+    return sum(
+        _size_bytes(folder / entry.name) if entry.is_folder and not entry.is_link else entry.size
+        for entry in folder.files.children(folder.path)
+    )
+
+
+def _current_metadata(folder: Folder) -> Folder:
+    """The highest. After a failed commit, or of a table that was made anew, only a catalog knows."""
+    found = sorted(
+        (int(named[1]), named[0]) for named in map(_ICEBERG_METADATA.fullmatch, folder.names()) if named
+    )
+    uses = Counter(number for number, _ in found)
+    if uses[0] > 1 or uses[found[-1][0]] > 1:
+        raise InputError(
+            f"{folder.parent.path} is an Iceberg table whose current metadata file cannot be told; "
+            "name the one that its catalog has, or the table as table:NAME"
+        )
+    return folder / found[-1][1]
+
+
+def _log_among(folder: Folder, names: set[str]) -> str | None:
+    logs = (
+        log
+        for log, (_, entry) in _LOGS.items()
+        if log in names and any(map(entry.fullmatch, (folder / log).names()))
+    )
+    return next(logs, None)
 
 
 def require_plain_folder(folder: Folder, names: set[str]) -> None:
     """`names` are those of its children."""
-    for log in sorted(names & _LOGS.keys()):
-        kind, entry = _LOGS[log]
-        if any(map(entry.fullmatch, (folder / log).names())):
-            raise InputError(
-                f"{folder.path} is {kind} table, whose files also hold deleted and outdated rows; "
-                "read it with Spark, and pass the DataFrame to sparklda.fit or write it as plain Parquet"
-            )
+    if log := _log_among(folder, names):
+        remedy = "name that folder itself" if log in _READ else "name it as table:NAME in Spark's catalog"
+        raise InputError(
+            f"{folder.path} is {_LOGS[log][0]} table, whose files also hold deleted and outdated rows; "
+            + remedy
+        )
 
 
 def committed(files: list[InputFile]) -> list[InputFile]:

@@ -149,7 +149,7 @@ def test_a_table_with_a_log_is_refused_from_above_and_from_inside(tmp_path, kind
     make(tmp_path, {f"lake/t/{log}": b'{"a": 1}', "lake/t/data/day=1/part-0.parquet": b"PAR1"})
     (tmp_path / "link").symlink_to(tmp_path / "lake/t/data")
     inside = ["lake/t/data/day=1", "lake/t/data/day=1/part-0.parquet", "lake/t/**/*.parquet", "link"]
-    for given in ["lake", "lake/t", *inside]:
+    for given in ["lake", *inside, *["lake/t"] * (kind in ("Hudi", "Paimon"))]:
         with pytest.raises(InputError, match=f"lake/t is an? {kind} table"):
             found(tmp_path / given)
 

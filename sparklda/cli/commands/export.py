@@ -17,11 +17,11 @@ SECTIONS = ()
 def add_arguments(parser: ArgumentParser) -> None:
     add_model(parser)
     parser.add_argument(
-        "--to", metavar="FILE", required=True, help="ends in .csv, .xlsx, .parquet, .json or .gensim"
+        "--to", metavar="FILE", required=True, help="ends in .csv, .xlsx, .parquet, .delta, .json or .gensim"
     )
     parser.add_argument(
         "--format",
-        choices=["csv", "xlsx", "parquet", "pyldavis", "gensim"],
+        choices=["csv", "xlsx", "parquet", "delta", "pyldavis", "gensim"],
         help="by default, as the file's name ends",
     )
     parser.add_argument("--shares", action="store_true", help="add a column for each topic's share")
@@ -45,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]:
     folder, target = session.locate(arguments.model), session.locate(arguments.to)
     kind = export_format(target, arguments.format)
-    if kind in ("csv", "xlsx", "parquet"):
+    if kind in ("csv", "xlsx", "parquet", "delta"):
         with at_home(folder, session) as (workspace, model):
             options = {
                 name: getattr(arguments, name) for name in ("overwrite", "shares", "keep_order", "guard")

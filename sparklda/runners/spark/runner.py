@@ -30,6 +30,8 @@ from sparklda.runners.spark.inputs import InputPaths, as_given, with_nanosecond_
 from sparklda.runners.spark.launch import Launcher
 from sparklda.runners.spark.rows import OnSpark, SparkRows
 from sparklda.runners.spark.stored import StoredRows
+from sparklda.runners.spark.tables import live_rows
+from sparklda.sources.table_formats import LiveTable
 
 _TASKS_A_CORE = 4
 
@@ -129,6 +131,10 @@ class SparkRunner(OnSpark):
         return with_nanosecond_times(
             self._by_path(frame.select(*map(column, frame.columns), *place), paths), files
         )
+
+    def live_rows(self, table: UsersFile) -> Rows:
+        assert isinstance(table, LiveTable)
+        return SparkRows(self, frame := live_rows(self.spark, table), for_arrow(frame))
 
     def _paths(self, files: Sequence[UsersFile], scratch: NewScratch) -> InputPaths:
         self.inputs = [*self.inputs[-2:], InputPaths(files, scratch())]

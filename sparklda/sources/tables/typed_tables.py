@@ -15,7 +15,8 @@ from sparklda.rows import PATH, ROW, Columns, NewScratch, Rows, Runner, columns_
 from sparklda.sources.formats import Format, InputFile
 from sparklda.sources.limits import ANY_STREAMED_BYTES, require_modest
 from sparklda.sources.records import GIVEN, POSITION, Records, first_position
-from sparklda.sources.tables import arrow, csv_types, parquet
+from sparklda.sources.table_formats import LiveTable
+from sparklda.sources.tables import arrow, csv_types, lakehouse, parquet
 from sparklda.sources.tables.columns import folded, record_names
 from sparklda.sources.tables.given import with_lost_cells
 from sparklda.sources.tables.types import as_type, leaves, storable
@@ -36,8 +37,10 @@ class TypedTables:
         self._row_groups: dict[str, list[int]] = {}
         # Files are read together if they share their columns, and the root of their key=value folders.
         self._groups: dict[tuple[str, pa.Schema | None], list[InputFile]] = defaultdict(list)
+        self._live = [file for file in files.values() if isinstance(file, LiveTable)]
         for file in files.values():
-            self._groups[file.root, self._schema(file)].append(file)
+            if not isinstance(file, LiveTable):
+                self._groups[file.root, self._schema(file)].append(file)
 
     def _schema(self, file: InputFile) -> pa.Schema | None:
         if file.compression:
@@ -52,17 +55,22 @@ class TypedTables:
         return schema.remove_metadata()
 
     def read(self, runner: Runner, scratch: NewScratch) -> list[Records]:
-        tables = []
+        tables = [self._live_records(runner, table) for table in self._live]
         for (_, schema), files in self._groups.items():
             if schema:
                 listed = self._listed_groups(runner, files)
                 tables.append(self._as_records(schema, files, listed, _read_groups))
             else:
                 stored = runner.remote_parquet(files, scratch)
-                tables.append(
-                    self._as_records(stored.schema, files, stored, lambda batch: iter([columns_of(batch)]))
-                )
+                tables.append(self._as_records(stored.schema, files, stored, _as_they_are))
         return tables
+
+    def _live_records(self, runner: Runner, table: LiveTable) -> Records:
+        if lakehouse.has_library(table):
+            schema, pieces = lakehouse.pieces_of(table)
+            return self._as_records(schema, [table], runner.rows(pieces, spread=True), lakehouse.read_pieces)
+        rows = runner.live_rows(table)
+        return self._as_records(rows.schema, [table], rows, _as_they_are)
 
     def _listed_groups(self, runner: Runner, files: list[InputFile]) -> Rows:
         groups = [
@@ -134,6 +142,10 @@ class TypedTables:
         return Records(
             rows, pairs, types={name: _sample(files[0], each, kinds[each]) for name, each in pairs.items()}
         )
+
+
+def _as_they_are(batch: pa.RecordBatch) -> Iterator[Columns]:
+    yield columns_of(batch)
 
 
 def _sample(file: InputFile, name: str, kind: pa.DataType) -> pa.Array:
