@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-cluster test-hadoop test-hosts test-lowest test-spark-series lint format bench bench-commands bench-race wheel dist clean
+.PHONY: demo test test-cluster test-hadoop test-hosts test-lowest test-spark-series lint format bench bench-commands bench-race bench-meaning wheel dist clean
 
 # The demo reads only a dump that comes with gensim, so where gensim has no wheel, another Python's will do.
 demo: $(VENV)/.demo
@@ -73,6 +73,10 @@ bench-commands: $(VENV)/.bench
 
 bench-race: $(VENV)/.bench
 	$(BIN)/python -m benchmarks.speed $(corpus) $(BENCH_FLAGS)
+
+# make bench-meaning CORPUS=labelled.parquet
+bench-meaning: $(VENV)/.bench
+	$(BIN)/python -m benchmarks.meaning peers $(corpus)
 
 wheel: | $(BIN)/python
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .

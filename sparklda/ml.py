@@ -147,7 +147,12 @@ class LDAModel(Model, _Labelling):
     def _transform(self, dataset: DataFrame) -> DataFrame:
         found, labelled = (
             column(_FOUND),
-            dataset.withColumn(_FOUND, self.model._found(dataset, self.getInputCol())),
+            dataset.withColumn(
+                _FOUND,
+                self.model._found(
+                    dataset, self.getInputCol(), vector_column=self.model._vector_column(dataset)
+                ),
+            ),
         )
         labels = {
             name: found[field]

@@ -20,6 +20,8 @@ from sparklda.api.staging import is_spark_frame
 from sparklda.api.text import as_text
 from sparklda.config import InputConfig
 from sparklda.config.loading import require_settings_of
+from sparklda.embeddings.given import given_vectors
+from sparklda.embeddings.stored import Meaning
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
 from sparklda.lda import interchange
@@ -190,7 +192,10 @@ class Model:
                 dtype=object,
             )
         )
-        found = self._stored.text_model.mixtures(map(as_text, series))
+        return self._inferred(series)
+
+    def _inferred(self, series: pd.Series, vectors: np.ndarray | None = None) -> pd.DataFrame:
+        found = self._stored.text_model.mixtures(map(as_text, series), vectors)
         found = found.append_column("topic_name", names_of(found["top_topic"], self._stored.topic_names()))
         return found.to_pandas().set_axis(series.index)
 
@@ -211,13 +216,24 @@ class Model:
         if is_spark_frame(data):
             # Spark cannot tell `text` from `Text`, so the columns go by their places for a moment.
             places = [f"c{place}" for place in range(len(data.columns))]
-            mixture = self._found(data, *[places[data.columns.index(source)] for source in sources])
+            own = self._vector_column(data)
+            texts = [places[data.columns.index(source)] for source in sources]
+            mixture = self._found(data, *texts, vector_column=own and places[data.columns.index(own)])
             found = data.toDF(*places).withColumn(_FOUND, mixture).toDF(*data.columns, _FOUND)
             return found.withColumns({name: found[_FOUND][field] for name, field in added.items()}).drop(
                 _FOUND
             )
-        inferred = self.infer(_joined(data, sources))
+        vectors = None
+        if (own := self._vector_column(data)) is not None:
+            vectors = given_vectors(data[own], str(own), self._stored.text_model.dimensions)
+        inferred = self._inferred(pd.Series(_joined(data, sources), dtype=object), vectors)
         return data.assign(**{name: inferred[field].to_numpy() for name, field in added.items()})
+
+    def _vector_column(self, data: Any) -> Any:
+        """The one that it was trained on, if there was one and the DataFrame has it."""
+        meaning = Meaning.of(self._stored.manifest.settings)
+        wanted = meaning and meaning.column and folded(meaning.column)
+        return next((name for name in data.columns if folded(str(name)) == wanted), None)
 
     def _text_columns(self, data: Any, text_column: TextColumns) -> list[Any]:
         own = {folded(str(name)): name for name in data.columns}
@@ -247,12 +263,14 @@ class Model:
         """A gensim `LdaModel`. It needs gensim."""
         return interchange.to_gensim(self._stored.model, self.vocabulary)
 
-    def _found(self, data: "DataFrame", *text_columns: str) -> "Column":
+    def _found(self, data: "DataFrame", *text_columns: str, vector_column: str | None = None) -> "Column":
         from sparklda.runners.spark.udfs import declared_memory, mixture_of_text
 
         require_memory_to_infer(declared_memory(data.sparkSession), *self.probabilities.shape)
         names = self._stored.topic_names().to_pylist()
-        return mixture_of_text(data.sparkSession, list(text_columns), self._stored.text_model, names)
+        return mixture_of_text(
+            data.sparkSession, list(text_columns), self._stored.text_model, names, vector_column
+        )
 
 
 def _joined(data: pd.DataFrame, sources: list[Any]) -> Any:

@@ -19,6 +19,7 @@ from sparklda.embeddings.embedder import MOST_TOKENS
 from sparklda.embeddings.stored import Meaning, as_lists
 from sparklda.files.folder import Folder
 from sparklda.lda.documents import Documents
+from sparklda.progress import log
 from sparklda.rows import Columns, Rows, columns_of
 from sparklda.store.manifest import Manifest, fingerprint
 from sparklda.store.reuse import by_article
@@ -27,7 +28,7 @@ from sparklda.store.text_rules import workspace_rules
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.cues import openings
 from sparklda.text.terms import PHRASE_JOINER, TermRules
-from sparklda.training.vectors import embeddings_name, first_drawn, rows_of
+from sparklda.training.vectors import embeddings_name, first_drawn, rows_of, with_words
 
 # What the default embeds: five to nine core seconds of texts, and under two of words.
 _BUDGET_TOKENS, _MOST_TEXTS, _WORDS = 40_000, 6000, 1500
@@ -112,7 +113,9 @@ def _sample(workspace: Workspace, corpus: Manifest, rules: TermRules, meaning: M
     """The `id` and the `text` to embed of the first training articles drawn. Copies are left out."""
     n_articles = corpus.facts["train_articles"]
     count = min(int(meaning.embed or _MOST_TEXTS), MOST_CLUSTERED)
-    drawn = first_drawn(training_corpus(workspace, ["id", "word_ids"]), n_articles, count)
+    if meaning.embed and count < min(int(meaning.embed), n_articles):
+        log.warning("a sample is at most %s texts; --embed all takes every one", f"{MOST_CLUSTERED:,}")
+    drawn = first_drawn(with_words(training_corpus(workspace, ["id", "word_ids"])), n_articles, count)
     if corpus.facts["train_tokens"] > _LONG_TOKENS * n_articles:
         vocabulary = (workspace / "vocabulary").read_small(schemas.VOCABULARY)
         texts = _keywords(Documents.from_arrow(drawn["word_ids"]), vocabulary, n_articles)

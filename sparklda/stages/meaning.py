@@ -33,7 +33,7 @@ from sparklda.text.terms import TermRules
 from sparklda.training.guides import Guide
 from sparklda.training.meaning import Evidence, MeaningTrainer
 from sparklda.training.plan import CorpusSize, Plan, Trained
-from sparklda.training.vectors import column_vectors, first_drawn, rows_of
+from sparklda.training.vectors import column_vectors, first_drawn, rows_of, with_words
 
 # Finding neighbours takes time in proportion to the square of these.
 _LEAST_CLUSTERED, _CLUSTERED_A_TOPIC = 10_000, 50
@@ -60,7 +60,7 @@ def refine(
     else:
         word_vectors = earlier.tables["word_vectors"] if earlier else schemas.WORD_VECTORS.empty_table()
     count = max(_LEAST_CLUSTERED, _CLUSTERED_A_TOPIC * plan.n_topics, _count(meaning))
-    drawn = first_drawn(_cut(training), size.documents, min(count, MOST_CLUSTERED))
+    drawn = first_drawn(_cut(with_words(training)), size.documents, min(count, MOST_CLUSTERED))
     evidence = _evidence(workspace, meaning, made, drawn, word_vectors)
     trainer = MeaningTrainer(evidence, words, guides)
     if earlier:

@@ -28,6 +28,11 @@ def first_drawn(rows: Rows, n_rows: int, count: int) -> pa.Table:
     return drawn.take(np.argsort(_places(drawn["id"]))[:count]).combine_chunks()
 
 
+def with_words(corpus: Rows) -> Rows:
+    """Those without would all be alike, and take up a topic."""
+    return corpus.filter(lambda batch: pc.greater(batch["word_ids"].value_lengths(), 0))
+
+
 def rows_of(rows: Rows, ids: pa.ChunkedArray) -> pa.Table:
     """Those of a bounded number of ids, in their order. An id that has no row gets nulls."""
     wanted = ids.combine_chunks()

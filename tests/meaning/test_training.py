@@ -12,6 +12,7 @@ from sparklda.embeddings import DEFAULT_MODEL, UnavailableError
 from sparklda.embeddings.onnx_embedder import OnnxEmbedder
 from sparklda.errors import ConfigError, InputError
 from sparklda.pipeline import meaning
+from sparklda.store.manifest import MARKER
 from tests.meaning.conftest import NEW_SUBJECT, PHRASINGS, messages, purity
 
 
@@ -89,6 +90,14 @@ def test_without_the_hub_it_says_so_and_keeps_to_words(tmp_path, monkeypatch, ca
     assert np.array_equal(fit(messages(), out=tmp_path).probabilities, offline.probabilities)
 
 
+def test_an_earlier_releases_workspace_keeps_to_words(tmp_path, monkeypatch):
+    before = fit(messages(), embeddings="none", out=tmp_path)
+    marker = tmp_path / MARKER
+    marker.write_text(json.dumps(json.loads(marker.read_text()) | {"format_version": 2}))
+    forbid_embedding(monkeypatch)
+    assert np.array_equal(fit(messages(), out=tmp_path).probabilities, before.probabilities)
+
+
 @pytest.mark.parametrize(
     ("repeats", "settings"),
     [(80, {}), (1, {"language": "fr"}), (1, {"finish_passes": 0, "iterations": 5}), (1, {"topics": 30})],
@@ -127,6 +136,17 @@ def test_embedding_all_reads_words_that_training_never_met(tmp_path):
     assert unseen["top_topic"].tolist() == [by_subject["health"], by_subject["food"], -1]
 
 
+def test_the_users_vectors_decide_the_topics(tmp_path, monkeypatch):
+    forbid_embedding(monkeypatch)
+    frame = with_vectors(messages())
+    model = fit(frame, topics=2, embedding_column="vector", out=tmp_path)
+    found = model.transform(frame)
+    assert purity(found) == purity(model.transform(frame.drop(columns="Vector"))) == 1
+    assert np.array_equal(np.stack(found["mixture"]), own_mixtures(tmp_path, frame))
+    swapped = model.transform(frame.assign(text="the"))
+    assert swapped["top_topic"].tolist() == found["top_topic"].tolist()
+
+
 def test_a_guide_may_be_a_name_or_a_sentence(by_meaning, tmp_path):
     shutil.copytree(by_meaning[0], folder := tmp_path / "copy")
     model = fit(messages(), out=folder, guide={"Medical care": [], "Meals": "Making dinner in the kitchen."})
@@ -163,9 +183,45 @@ def test_find_matches_a_text_that_shares_no_word(by_meaning):
     assert set(by_meaning[1].find(text="My throat hurts, I should see a nurse")["subject"]) == {"health"}
 
 
+def test_topics_span_languages_and_show_their_words_in_each():
+    frames = {
+        "en": "We have been told that the {} and the {} are not with the {} at this time.",
+        "fr": "Nous avons appris que le {} et le {} ne sont pas avec le {} pour le moment.",
+    }
+    words = {
+        "en": ["boat harbour sailor anchor", "bread butter cheese honey"],
+        "fr": ["bateau navire marin phare", "pain beurre fromage miel"],
+    }
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "subject": subject,
+            "text": frames[code].format(*random.choice(words[code][subject].split(), 3, replace=False)),
+            # As a multilingual embedder would have it, with the language stronger than the subject.
+            "v": np.eye(6)[subject] + 2 * np.eye(6)[2 + (code == "fr")] + random.normal(scale=0.1, size=6),
+        }
+        for code in frames
+        for subject in (0, 1)
+        for _ in range(30)
+    )
+    model = fit(frame.rename_axis("id").reset_index(), topics=2, embedding_column="v", keep_repeated=True)
+    found = model.transform(frame)
+    assert purity(found) == 1
+    shown = model.topics()["words_by_language"][found["top_topic"][0]]
+    assert all(set(words[code][0].split()) <= set(shown[code]) for code in frames)
+    assert not {"bread", "pain"} & {*shown["en"], *shown["fr"]}
+
+
 def test_spark_gives_the_same_model(by_meaning, spark, tmp_path):
     (folder, embedded), frame = by_meaning, messages()
     model = sparklda.fit(frame, topics=3, spark=spark, runner="spark", out=tmp_path)
     assert np.array_equal(model.probabilities, embedded.probabilities)
     found = model.transform(spark.createDataFrame(frame)).toPandas()
     assert np.array_equal(np.stack(found["mixture"]), own_mixtures(folder, frame))
+
+
+def test_spark_transforms_with_the_users_vectors(spark):
+    frame = with_vectors(messages(each=10))
+    model = fit(frame, topics=2, embedding_column="vector")
+    given = frame.assign(text="the", Vector=frame["Vector"].map(np.ndarray.tolist))
+    assert purity(model.transform(spark.createDataFrame(given)).toPandas()) == 1

@@ -47,7 +47,8 @@ def test_a_model_that_is_saved_again_keeps_its_rules(path):
     np.testing.assert_allclose(np.stack(mixtures), expected["mixtures"], atol=1e-5)
 
 
-def test_the_same_commands_change_nothing(cli, stored):
+def test_the_same_commands_change_nothing(cli, stored, monkeypatch):
+    monkeypatch.delenv("SPARKLDA_EMBEDDINGS")
     before = contents(stored)
     for command in (TRAIN_DEFAULT, INFER, SAMPLE, STUDY, JANUARY, FEBRUARY, ["evaluate", "tickets"]):
         cli(*command)

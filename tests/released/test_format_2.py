@@ -56,7 +56,8 @@ def test_saving_it_again_keeps_its_names_and_drops_its_passages(expected):
     assert [top[0]["title"] for top in now.articles] == [None] * 3
 
 
-def test_the_same_commands_change_no_table(cli, expected):
+def test_the_same_commands_change_no_table(cli, expected, monkeypatch):
+    monkeypatch.delenv("SPARKLDA_EMBEDDINGS")
     before = contents(Path())
     for words in (["--phrases"], ["ingest "], ["study "], ["januar"], ["februar"]):
         cli(*command(expected, *words))
