@@ -2,9 +2,8 @@
 
 import json
 import os
-from collections.abc import Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sparklda import schemas
 from sparklda.config import Config, MeaningConfig, ModelConfig
@@ -26,7 +25,7 @@ from sparklda.training.vectors import column_vectors, first_drawn
 _SHORT_TEXT_TOKENS, _LONG_TEXT_TOKENS, _LARGE_CORPUS_TOKENS = 50, 200, 5_000_000
 _LEAST_ARTICLES_A_TOPIC = 3
 _FIRST_FORMAT = 3
-# A language with less of the sample may be a few misjudged texts.
+# Fewer texts than this may be misjudged ones, and change no topic.
 _LEAST_LANGUAGE_SHARE = 0.04
 
 
@@ -159,9 +158,9 @@ def _gains(workspace: Workspace, corpus: Manifest, n_topics: int) -> bool:
 
 def _is_english(workspace: Workspace) -> bool:
     articles = workspace.require("articles")
-    found: Mapping[str, Any] = articles.facts.get("languages") or {}
-    is_mixed = len(found) > 1 and not articles.settings.get("only_language")
-    return articles.facts["language"] == "en" and not is_mixed
+    found = {} if articles.settings.get("only_language") else articles.facts.get("languages") or {}
+    foreign = sum(count for code, count in found.items() if code != "en")
+    return bool(articles.facts["language"] == "en" and foreign <= _LEAST_LANGUAGE_SHARE * sum(found.values()))
 
 
 def _languages(workspace: Workspace) -> tuple[str, ...]:

@@ -209,7 +209,7 @@ def test_topics_span_languages_and_show_their_words_in_each():
     assert purity(found) == 1
     shown = model.topics()["words_by_language"][found["top_topic"][0]]
     assert all(set(words[code][0].split()) <= set(shown[code]) for code in frames)
-    assert not {"bread", "pain"} & {*shown["en"], *shown["fr"]}
+    assert not {"le", "que", "bread", "pain"} & {*shown["en"], *shown["fr"]}
 
 
 def test_spark_gives_the_same_model(by_meaning, spark, tmp_path):
