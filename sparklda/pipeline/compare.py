@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sparklda.analysis.compare.cells import with_cells
 from sparklda.analysis.compare.on_runner import DOCUMENTS, compare_rows, with_titles
 from sparklda.analysis.compare.results import PairResult, Pick
+from sparklda.analysis.trends.column_survey import as_keys, as_texts
+from sparklda.analysis.trends.columns import Articles, Column
 from sparklda.config import CompareConfig, InputConfig
 from sparklda.errors import InputError
 from sparklda.report.comparison import as_private, comparison_page, comparison_rows, labelled
@@ -22,7 +26,6 @@ from sparklda.sources import formats
 from sparklda.sources.formats import Format, InputFile
 from sparklda.sources.reading import Sources
 from sparklda.sources.records import KEPT, REASON
-from sparklda.sources.tables.columns import find_column
 from sparklda.sources.tables.types import as_text
 from sparklda.stages.comparison import write_comparison
 from sparklda.store.manifest import read_manifest
@@ -69,11 +72,13 @@ class Source:
         records = Sources(self.files, self.config).judged(runner, scratch)
         held = records.rows.hold(scratch)
         rows = held.where(REASON, KEPT)
-        names = [name for name in rows.schema.names if name != REASON]
-        rows = with_cells(rows, *DOCUMENTS.names, **({"group": find_column(names, by)} if by else {}))
-        if by:
-            schema = rows.schema.set(rows.schema.get_field_index("group"), pa.field("group", pa.string()))
-            rows = rows.map(lambda batch: columns_of(batch) | {"group": as_text(batch["group"])}, schema)
+        if by is None:
+            return DocumentSet(with_cells(rows, *DOCUMENTS.names), records.language, held)
+        own = rows.schema.remove(rows.schema.get_field_index(REASON))
+        stored, *fields = Articles(own, 0, lambda names: rows).column(by, "--by", may_nest=True).path
+        rows, column = with_cells(rows, *DOCUMENTS.names, group=stored), Column(("group", *fields))
+        schema = rows.schema.set(rows.schema.get_field_index("group"), pa.field("group", pa.string()))
+        rows = rows.map(lambda batch: columns_of(batch) | {"group": as_text(column.cells(batch))}, schema)
         return DocumentSet(rows, records.language, held)
 
     def origins(self, documents: DocumentSet, picks: Sequence[Pick], named: Sequence[str]) -> Origins:
@@ -104,10 +109,25 @@ def compare_sets(
     return with_titles(names, comparison, (a.rows, b.rows))
 
 
+def group_keys(values: pa.Array | Sequence[str]) -> pa.Array:
+    return as_keys(as_texts(pa.array(values, pa.string())))
+
+
+def groups_of(rows: Rows, pair: Pair) -> list[Rows]:
+    """In any spelling, as `trends` takes them, unless it is two spellings that are compared."""
+    if len(keys := group_keys(pair).unique()) < 2:
+        return [rows.where("group", value) for value in pair]
+    return [rows.filter(partial(_has_key, keys[side : side + 1])) for side in range(2)]
+
+
+def _has_key(key: pa.Array, batch: pa.RecordBatch) -> pa.Array:
+    return pc.is_in(group_keys(batch["group"]), key)
+
+
 def compare_groups(
     pair: Pair, by: str, documents: DocumentSet, config: CompareConfig, scratch: NewScratch
 ) -> PairResult:
-    a, b = (documents._replace(rows=documents.rows.where("group", value)) for value in pair)
+    a, b = (documents._replace(rows=rows) for rows in groups_of(documents.rows, pair))
     for value, side in zip(pair, (a, b), strict=True):
         if not len(side.rows.select("id").head(1)):
             present = documents.rows.select("group").with_counts(size=lambda batch: [1] * len(batch))

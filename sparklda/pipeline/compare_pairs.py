@@ -10,7 +10,7 @@ from sparklda import schemas
 from sparklda.analysis.compare.results import PairResult
 from sparklda.config import CompareConfig, InputConfig
 from sparklda.errors import InputError
-from sparklda.pipeline.compare import DocumentSet, Pair, Source, compare_sets
+from sparklda.pipeline.compare import DocumentSet, Pair, Source, compare_sets, group_keys, groups_of
 from sparklda.rows import (
     PICKLES,
     Columns,
@@ -63,13 +63,13 @@ def compare_many_groups(
     """Each pair names two values of the column. A task gets the documents of both."""
     pairs_with: dict[str, list[int]] = {}
     for number, pair in enumerate(pairs):
-        for value in set(pair):
+        for value in set(group_keys(pair).to_pylist()):
             pairs_with.setdefault(value, []).append(number)
 
     def for_each_pair(batch: pa.RecordBatch) -> Iterator[Columns]:
         copies = [
             (row, pair)
-            for row, group in enumerate(batch["group"].to_pylist())
+            for row, group in enumerate(group_keys(batch["group"]).to_pylist())
             for pair in pairs_with.get(group, ())
         ]
         for first in range(0, len(copies), len(batch)):
@@ -112,7 +112,7 @@ def _compare_group(
     try:
         _require_small(members["text"].nbytes)
         rows = EmbeddedRunner(cores=1).rows(members)
-        a, b = (DocumentSet(rows.where("group", value), language) for value in pairs[number])
+        a, b = (DocumentSet(side, language) for side in groups_of(rows, pairs[number]))
         return compare_sets(pairs[number], a, b, config, no_scratch)
     except InputError as error:
         return PairResult(*pairs[number], None, error=str(error))

@@ -133,3 +133,22 @@ def test_the_paragraphs_of_a_speech_count_as_one(cli, tmp_path):
     assert "speech" not in str(verdict("--private"))
     with pytest.raises(InputError, match="no column 'author' for --unit"):
         verdict("--unit", "author")
+
+
+def test_a_group_may_be_a_field_and_in_any_spelling(cli, tmp_path):
+    queues = ["Billing", "billing ", "Sales", "SALES", "Sales"]
+    rows = [
+        {"text": f"The harbour {word} is closed.", "fields": {"queue": queue}}
+        for word, queue in zip(["gate", "ferry", "crane", "wall", "office"], queues, strict=True)
+    ]
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    (tmp_path / "pairs.csv").write_text("a,b\nBilling,sales\n")
+
+    def sizes(*pair):
+        sets = json.loads(cli("compare", tmp_path / "in.jsonl", "--by", "fields.queue", *pair, "--json"))[
+            "sets"
+        ]
+        return [sets[side]["documents"] for side in "ab"]
+
+    assert sizes("Billing", "sales") == sizes("--pairs", tmp_path / "pairs.csv") == [2, 3]
+    assert sizes("Sales", "SALES") == [2, 1]
