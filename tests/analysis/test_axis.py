@@ -215,3 +215,14 @@ def test_a_time_with_an_offset_is_in_the_month_that_it_names():
 def test_spellings_of_one_value_go_by_the_commonest():
     cells = ["billing", "Billing", "Billing ", "BILLING", "Caf\u00e9  bar", "cafe\u0301\u00a0bar", "Cafe bar"]
     assert values_of(cells) == ["Billing"] * 4 + ["Caf\u00e9  bar"] * 2 + ["Cafe bar"]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("1. März 2024", "1er mars 2024", "1 de marzo de 2024", "1 de março de 2024, 09:05", "1 maart 2024"),
+        *("2024年3月1日 9:05", "2024년 3월 1일", "2024年3月", "Mar-24", "01-MAR-24 11.05.00.000000 PM"),
+    ],
+)
+def test_dates_of_other_languages_and_programs_are_dates(written):
+    assert values_of([written, "2024-W05"], "day") == ["2024-03-01", "2024-01-29"]

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from sparklda.errors import ConfigError
 from sparklda.store.models import Topic
 
 Level = Literal["topic", "subject"]
@@ -19,6 +20,8 @@ class Theme:
 
 
 def name_at(topic: Topic, level: Level) -> str:
+    if level not in ("topic", "subject"):
+        raise ConfigError(f"level is {level!r}; use topic or subject")
     return topic.subject if level == "subject" else topic.name
 
 

@@ -18,13 +18,36 @@ PERIODS = ("day", "week", "month", "quarter", "year")
 ORDERS = ("day-first", "month-first", "year-first")
 DAYS_A_YEAR = 365.2425
 
+# In French, German, Spanish, Portuguese, Italian and Dutch, where they are not as in English.
+_OTHER_MONTHS = [
+    "janvier janv januar jänner enero ene janeiro gennaio januari",
+    "février févr februar febrero fevereiro fev febbraio februari",
+    "mars märz mär mrz marzo março maart mrt",
+    "avril avr abril abr aprile",
+    "mai mayo maio maggio mei",
+    "juin juni junio junho giugno",
+    "juillet juil juli julio julho luglio",
+    "août agosto ago augustus",
+    "septembre septiembre setembro settembre",
+    "octobre oktober okt octubre outubro ottobre",
+    "novembre noviembre novembro",
+    "décembre déc dezember dez diciembre dic dezembro dicembre",
+]
+_MONTHS = [
+    (*own, *others.split()) for own, others in zip(parser.parserinfo.MONTHS, _OTHER_MONTHS, strict=True)
+]
+_MONTH_STARTS = "|".join(sorted({name[:3].upper() for names in _MONTHS for name in names}))
 # dateutil takes almost any word or number for a date, and slowly, so it is given only these.
 _LIKE_A_DATE = (
-    r"^(\pL+,? )?(\d{4}[-/.] ?\d\d?[-/.] ?\d|(\d\d?[-/.] ?){2}\d\d)|^(\d{4}[-/]\d\d?|\d\d?[-/]\d{4})$|^\d{8}T"
-    r"|^Q\d|\d[- ]?Q\d$|^[\w ,./:-]{0,20}(JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC).{0,50}\d"
+    r"^(\pL+,? )?(\d{4}[-/.] ?\d\d?[-/.] ?\d|(\d\d?[-/.] ?){2}\d\d)|^(\d{4}[-/]W?\d\d?|\d\d?[-/]\d{4})$"
+    r"|^\d{8}T|^Q\d|\d[- ]?Q\d$|^\d{4}[年년]"
+    rf"|^[\w ,./:-]{{0,20}}({_MONTH_STARTS}).{{0,50}}\d"
 )
 # Without their times and zones, few distinct texts are left to parse.
-_TIME = r"([T:]|,? +(AT )?)\d\d?:\d\d[:.,\d]*\pZ?([AP]\.?M\b\.?)? ?[A-Z/_]* ?([-+][\d:]+)? ?([(\[].*)?"
+_TIME = (
+    r"([T:]|,? +(AT )?)(\d\d?:\d\d[:.,\d]*|\d\d\.\d\d\.\d\d[.\d]* [AP]M)"
+    r"\pZ?([AP]\.?M\b\.?)? ?[A-Z/_]* ?([-+][\d:]+)? ?([(\[].*)?"
+)
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _MONDAY, _EPOCH, _SPREADSHEET_1970 = 4, date(1970, 1, 1).toordinal(), 25_569
 # What programs write for "no date": the zeros of Unix, spreadsheets and databases, and "never".
@@ -41,7 +64,7 @@ _MOST_STRAYS, _STRAY_SPANS, _LEAST_SPAN_DAYS = 0.02, 3, 30
 
 def read_dates(cells: pa.Array) -> dict[str, np.ndarray]:
     """The dates that the texts are, in each of the orders."""
-    texts = pc.ascii_upper(cells.fill_null(""))
+    texts = pc.utf8_upper(cells.fill_null(""))
     texts = pc.if_else(pc.match_substring_regex(texts, _LIKE_A_DATE), texts, "")
     encoded = pc.ascii_trim(pc.replace_substring_regex(texts, _TIME, " "), " ").dictionary_encode()
     days = np.array(list(map(_in_each_order, encoded.dictionary.to_pylist()))).reshape(-1, len(ORDERS))
@@ -52,6 +75,13 @@ def read_dates(cells: pa.Array) -> dict[str, np.ndarray]:
 def _in_each_order(text: str) -> tuple[float, ...]:
     """dateutil takes an order as a hint only, so it is given each one with the year first."""
     text = re.sub(r"Q([1-4])", lambda quarter: f" {3 * int(quarter[1]) - 2}/", text)
+    text = re.sub(
+        r"^(\d{4})[年년] ?(\d\d?)[月월] ?(\d*)[日일]?",
+        lambda parts: f"{parts[1]}-{parts[2]}-{parts[3] or 1}",
+        text,
+    )
+    # A spreadsheet writes January 2024 as Jan-24.
+    text = re.sub(r"^(\w{3})-(\d\d)$", lambda parts: f"{parts[1]} {_full_year(int(parts[2]))}", text)
     if not (parts := re.fullmatch(r"(?:[A-Z]+,? )?(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b(.*)", text)):
         return (_parsed(text),) * len(ORDERS)
     first, second, third, time = parts.groups()
@@ -70,6 +100,7 @@ def _full_year(year: int, is_full: bool = False) -> int:
 
 
 class _Info(parser.parserinfo):  # type: ignore[misc]
+    MONTHS, JUMP = _MONTHS, (*parser.parserinfo.JUMP, "de", "er")
     convertyear = staticmethod(_full_year)
 
 
@@ -78,7 +109,7 @@ _PARSER, _NO_YEAR = parser.parser(_Info()), datetime(4, 1, 1)
 
 def _parsed(text: str) -> float:
     try:
-        if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        if re.fullmatch(r"\d{4}-(\d\d-|W)\d\d", text):
             return date.fromisoformat(text).toordinal() - _EPOCH
         day = _PARSER.parse(text, _NO_YEAR, ignoretz=True)
     except (ValueError, OverflowError):
