@@ -6,6 +6,8 @@ import pyarrow as pa
 TRAIN, TEST = "train", "test"
 # The values of the `change` of an article.
 ADDED, CHANGED, REMOVED = "added", "changed", "removed"
+# The column that marks a text that is unlike a model's corpus.
+IS_UNLIKE = "is_unlike_corpus"
 
 _INTS = pa.list_(pa.int32())
 _FLOATS = pa.list_(pa.float32())
@@ -45,6 +47,8 @@ SENTENCES = pa.schema(
 )
 REPEATED = pa.schema({"sentence": pa.string(), "documents": pa.int64(), "key": pa.int64()})
 COPIES = pa.schema({"id": pa.string(), "original": pa.string(), "copies": pa.int64()})
+# Words are known by a hash.
+USAGE = pa.schema({"word": pa.int64(), "weight": pa.float32()})
 PHRASES = pa.schema({"phrase": pa.string(), "count": pa.int64(), "npmi": pa.float64()})
 VOCABULARY = pa.schema(
     {

@@ -36,7 +36,7 @@ from sparklda.training.memory import require_memory_to_infer
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame
 
-_ADDED = ("mixture", "top_topic", "tokens", "status", "topic_name")
+_ADDED = ("mixture", "top_topic", "tokens", "status", "topic_name", "is_unlike_corpus")
 _FOUND = "sparklda_found"
 
 TextColumns = str | list[str] | None
@@ -181,7 +181,10 @@ class Model:
         return callers_documents(self._stored, data, runner, **settings)
 
     def infer(self, texts: str | Iterable[str | None]) -> pd.DataFrame:
-        """A row a text: `mixture`, `top_topic`, `tokens`, `status` and `topic_name`. Keys are kept."""
+        """A row a text: `mixture`, `top_topic`, `tokens`, `status`, `topic_name` and `is_unlike_corpus`.
+
+        Keys are kept.
+        """
         if isinstance(texts, pd.DataFrame) or is_spark_frame(texts):
             raise TypeError("infer takes texts; pass a DataFrame to transform")
         series = (
@@ -197,7 +200,7 @@ class Model:
     def _inferred(self, series: pd.Series, vectors: np.ndarray | None = None) -> pd.DataFrame:
         found = self._stored.text_model.mixtures(map(as_text, series), vectors)
         found = found.append_column("topic_name", names_of(found["top_topic"], self._stored.topic_names()))
-        return found.to_pandas().set_axis(series.index)
+        return found.select(_ADDED).to_pandas().set_axis(series.index)
 
     @overload
     def transform(self, data: "DataFrame", text_column: TextColumns = None) -> "DataFrame": ...

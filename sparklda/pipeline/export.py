@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sparklda.analysis.sentiment.tables import read_sentiment
 from sparklda.analysis.subjects.themes import themes_of
+from sparklda.analysis.unlike import unlike_marks
 from sparklda.errors import ConfigError, InputError
 from sparklda.files.folder import Folder
 from sparklda.pipeline.described import described
@@ -83,6 +84,7 @@ def export_table(
                 shares=summed,
                 keep_order=keep_order,
                 sentiment=read_sentiment(workspace),
+                marks=unlike_marks(workspace, model.folder),
             )
             batches = table.stream(workspace.scratch)
             if kind == "csv":

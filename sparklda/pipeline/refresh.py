@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from sparklda.analysis.drift import gate
+from sparklda.analysis.unlike import count_unlike
 from sparklda.config import Config, ReportConfig, recorded
 from sparklda.config.dates import snapshot_date
 from sparklda.config.steering import AUTO
@@ -33,6 +34,7 @@ class Status:
     message: str = ""
     checks: list[dict[str, Any]] = field(default_factory=list)
     changes: dict[str, int] = field(default_factory=dict)
+    unlike: int | None = None
     started: str
     finished: str | None = None
 
@@ -117,6 +119,7 @@ class Refresh:
 
     def _repeat(self, snapshot: str, accepted: Manifest, *, accept: bool) -> None:
         self.status.checks, self.status.changes = accepted.facts["checks"], accepted.facts["changes"]
+        self.status.unlike = accepted.facts.get("unlike")
         follows_latest = accepted.settings["previous"] == self.status.previous
         # That is a run which died just before it moved LATEST, unless the user has gone back.
         if snapshot != self.status.previous and (
@@ -147,9 +150,14 @@ class Refresh:
             keep_choices(workspace, self._config.report)
             if earlier and prepared.changes:
                 self.status.changes = prepared.changes.facts
+                self.status.unlike = count_unlike(workspace, earlier / "models" / self._config.model.name)
                 self._pass_gate(workspace, earlier, accept=accept)
             stages.train(workspace, prepared, earlier, self._config, fresh=fresh)
-            facts = {"checks": self.status.checks, "changes": self.status.changes}
+            facts = {
+                "checks": self.status.checks,
+                "changes": self.status.changes,
+                "unlike": self.status.unlike,
+            }
 
             def build(staged: Folder) -> dict[str, Any]:
                 write_versioned(staged / "checks.json", facts)

@@ -21,7 +21,7 @@ _SKIPPED, _TOPIC, _SHARE, _ORDER = (
     f"sparklda_{name}_of_row" for name in ("reason", "topic", "share", "order")
 )
 _TOPICS = pa.schema({"id": pa.string(), _TOPIC: pa.int32(), _SHARE: pa.float32()})
-_ADDED_PREFIX, _TONE = "sparklda_added_", "sparklda_tone_of_row"
+_ADDED_PREFIX, _TONE, _MARK = "sparklda_added_", "sparklda_tone_of_row", "sparklda_mark_of_row"
 _ADDED = {
     "top_topic": pa.int32(),
     "topic_words": pa.string(),
@@ -29,6 +29,7 @@ _ADDED = {
     "status": pa.string(),
     "topic_name": pa.string(),
     "topic_subject": pa.string(),
+    schemas.IS_UNLIKE: pa.bool_(),
 }
 
 
@@ -59,6 +60,7 @@ def with_topics(
     shares: Mapping[str, Sequence[int]],
     keep_order: bool = True,
     sentiment: Rows | None = None,
+    marks: Rows | None = None,
 ) -> tuple[Rows, list[GivenColumn]]:
     """The rows, and the columns to write from them. A repeated row has its twin's topic.
 
@@ -74,6 +76,11 @@ def with_topics(
     if sentiment is not None:
         joined = joined.join(sentiment.select("id", **{_TONE: "sentiment"}), "id", "left")
         numbers = {"sentiment": _TONE} | numbers
+    if marks is not None:
+        # Few are marked, which keeps this join small.
+        marked = marks.where(schemas.IS_UNLIKE, True).select("id", **{_MARK: schemas.IS_UNLIKE})
+        joined = joined.join(marked, "id", "left")
+    has_marks = marks is not None
     if keep_order:
         joined = joined.map(_with_order, schemas.extended(joined.schema, **{_ORDER: pa.string()})).sort(
             _ORDER
@@ -96,7 +103,17 @@ def with_topics(
             pc.if_else(is_scored, batch[name], None) for name in (_TOPIC, _SHARE, *numbers.values())
         )
         status = pc.coalesce(batch[_SKIPPED], pc.if_else(topic.is_null(), "empty", "ok"))
-        values = (topic, words.take(topic), share, status, names.take(topic), subjects.take(topic), *more)
+        mark = pc.and_(is_scored, batch[_MARK].fill_null(False)) if has_marks else pa.nulls(len(batch))
+        values = (
+            topic,
+            words.take(topic),
+            share,
+            status,
+            names.take(topic),
+            subjects.take(topic),
+            mark,
+            *more,
+        )
         return (
             dict.fromkeys(own, pa.nulls(len(batch)))
             | columns_of(batch)

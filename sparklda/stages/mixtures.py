@@ -22,7 +22,8 @@ from sparklda.training.vectors import column_vectors, embeddings_name, stored_co
 
 _TEXTS = schemas.only(schemas.ARTICLES, "id", "text")
 _WORD_IDS = schemas.only(schemas.CORPUS, "id", "word_ids")
-_NAMED = schemas.extended(schemas.MIXTURES, topic_name=pa.string())
+_MARKED = schemas.extended(schemas.MIXTURES, is_unlike_corpus=pa.bool_())
+_NAMED = schemas.extended(schemas.MIXTURES, topic_name=pa.string(), is_unlike_corpus=pa.bool_())
 
 
 def ensure_mixtures(workspace: Workspace, model: PublishedModel) -> Manifest:
@@ -82,10 +83,12 @@ def ensure_new_mixtures(workspace: Workspace, articles: Manifest, model: StoredM
                 hollow.map(lambda batch: {"id": batch["id"], "text": [""] * len(batch)}, _TEXTS)
             )
         names = model.topic_names()
-        named = _infer_from_articles(workspace, texts, model).map(
+        named = _infer_from_articles(workspace, texts, model, marked=True).map(
             lambda batch: columns_of(batch) | {"topic_name": names_of(batch["top_topic"], names)}, _NAMED
         )
-        return named.with_counts(ok=has("status", "ok"), empty=has("status", "empty")).write(staged, _NAMED)
+        counts = {status: has("status", status) for status in ("ok", "empty")}
+        counted = named.with_counts(**counts, unlike=lambda batch: batch[schemas.IS_UNLIKE].fill_null(False))
+        return counted.write(staged, _NAMED)
 
     given = sorted((uid, name) for uid, each in model.names.items() if (name := each.name or each.llm_name))
     settings = {"model": model.manifest.key} | ({"names": fingerprint(given)} if given else {})
@@ -97,7 +100,9 @@ def names_of(topics: pa.Array, names: pa.Array) -> pa.Array:
     return names.take(pc.if_else(pc.less(topics, 0), None, topics))
 
 
-def _infer_from_articles(workspace: Workspace, texts: Rows, model: StoredModel) -> Rows:
+def _infer_from_articles(
+    workspace: Workspace, texts: Rows, model: StoredModel, *, marked: bool = False
+) -> Rows:
     """With their own vectors, if the model was trained on a column of them and they have that column."""
     meaning = Meaning.of(model.manifest.settings)
     if meaning and meaning.column and stored_column(workspace, meaning.column):
@@ -108,22 +113,23 @@ def _infer_from_articles(workspace: Workspace, texts: Rows, model: StoredModel) 
         log.warning(
             "these texts lack the column %r, so their words alone decide their topics", meaning.column
         )
-    return infer_from_text(texts, model.text_model)
+    return infer_from_text(texts, model.text_model, marked=marked)
 
 
-def infer_from_text(articles: Rows, model: TextModel) -> Rows:
-    """They have `text`, or else the columns of sentences/, and may have a `vector`."""
-    if model.classifier is None:
+def infer_from_text(articles: Rows, model: TextModel, *, marked: bool = False) -> Rows:
+    """They have `text` or the columns of sentences/, and may have a `vector`. `marked` adds IS_UNLIKE."""
+    if model.classifier is None and not marked:
         return infer_mixtures(_word_ids(articles, model.reader), model)
     require_memory_to_infer(articles.runner.memory(), *model.topics.probabilities.shape)
 
     def infer(batch: pa.RecordBatch) -> Iterator[Columns]:
         columns = columns_of(batch)
         vectors = with_zeros(batch["vector"], model.dimensions or 0) if "vector" in columns else None
-        return _with_ids(batch["id"], model.split_batches(columns, vectors))
+        marks = {schemas.IS_UNLIKE: model.is_unlike(columns)} if marked else {}
+        return _beside({"id": batch["id"]} | marks, model.split_batches(columns, vectors))
 
     return (_split(articles, model.reader) if "text" in articles.schema.names else articles).map(
-        infer, schemas.MIXTURES
+        infer, _MARKED if marked else schemas.MIXTURES
     )
 
 
@@ -135,10 +141,11 @@ def _split(articles: Rows, reader: TextReader) -> Rows:
     )
 
 
-def _with_ids(ids: pa.Array, batches: Iterator[dict[str, pa.Array]]) -> Iterator[Columns]:
+def _beside(whole: dict[str, pa.Array], batches: Iterator[dict[str, pa.Array]]) -> Iterator[Columns]:
     first = 0
     for columns in batches:
-        yield {"id": ids.slice(first, size := len(columns["status"]))} | columns
+        size = len(columns["status"])
+        yield {name: values.slice(first, size) for name, values in whole.items()} | columns
         first += size
 
 
@@ -152,5 +159,5 @@ def _word_ids(articles: Rows, reader: TextReader) -> Rows:
 def infer_mixtures(corpus: Rows, model: TextModel) -> Rows:
     require_memory_to_infer(corpus.runner.memory(), *model.topics.probabilities.shape)
     return corpus.map(
-        lambda batch: _with_ids(batch["id"], model.mixture_batches(batch["word_ids"])), schemas.MIXTURES
+        lambda batch: _beside({"id": batch["id"]}, model.mixture_batches(batch["word_ids"])), schemas.MIXTURES
     )

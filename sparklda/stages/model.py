@@ -20,6 +20,7 @@ from sparklda.store.workspace import Stage, Workspace
 from sparklda.summarizers import essential
 from sparklda.training.guides import Guide
 from sparklda.training.plan import CorpusSize, Plan, Trained, make_plan
+from sparklda.training.usage import write_usage
 
 Trainer = Callable[[Rows, Plan, CorpusSize], Trained]
 # From a model of words, with its guided topics, to the final one and its facts. It may add tables.
@@ -97,6 +98,7 @@ def ensure_model(
         return {
             "language": corpus.facts["language"],
             "text": text,
+            "usage_limits": write_usage(workspace, staged),
             "given": workspace.require("vocabulary").settings
             | articles.settings
             | {"inputs_key": inputs_key(articles.facts["inputs"])},

@@ -20,9 +20,10 @@ from sparklda.store.integrity import part_checksums, require_whole
 from sparklda.store.manifest import Manifest, fingerprint, read_manifest, write_manifest
 from sparklda.store.names import Naming, keeper_of, read_names, subjects_of, write_names
 from sparklda.store.ownership import contents, write_inventory
-from sparklda.store.text_rules import RULE_TABLES, term_rules
+from sparklda.store.text_rules import RULE_TABLES, term_rules, usage_of
 from sparklda.text.terms import PHRASE_JOINER, TermRules
 from sparklda.text.text_model import TextModel, TextReader
+from sparklda.text.usage import Usage
 
 STORED_TOP_WORDS, STORED_TOP_ARTICLES = 30, 20
 
@@ -104,6 +105,8 @@ class StoredModel:
         else:
             own = [name for name in _TABLES if name != "phrases" or manifest.facts["text"]["phrases"]]
             tables |= {name: (folder / name).read_small(_TABLES[name]) for name in own}
+            if "usage_limits" in manifest.facts:
+                tables["usage"] = (folder / "usage").read_small(schemas.USAGE)
             if Meaning.of(manifest.settings):
                 tables |= {name: (folder / name).read_small(each) for name, each in MEANING_TABLES.items()}
         if read_manifest(folder) != manifest:
@@ -175,9 +178,16 @@ class StoredModel:
     def text_model(self) -> TextModel:
         reader, meaning = TextReader(self.rules, self.terms), Meaning.of(self.manifest.settings)
         if meaning is None:
-            return TextModel(self.model, reader)
+            return TextModel(self.model, reader, usage=self.usage)
         embedder = NamedEmbedder(meaning.embedder) if meaning.embedder and meaning.is_for_every_text else None
-        return TextModel(self.model, reader, read_classifier(self.tables, meaning), embedder)
+        return TextModel(self.model, reader, read_classifier(self.tables, meaning), embedder, self.usage)
+
+    @property
+    def usage(self) -> Usage | None:
+        """A model of an earlier release has none."""
+        if "usage" not in self.tables:
+            return None
+        return usage_of(self.tables["usage"], self.manifest)
 
     @property
     def words(self) -> list[str]:

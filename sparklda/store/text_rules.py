@@ -7,9 +7,11 @@ import pyarrow as pa
 
 from sparklda import schemas
 from sparklda.config import CorpusConfig
+from sparklda.store.manifest import Manifest
 from sparklda.store.workspace import Workspace
 from sparklda.text.languages import Language
 from sparklda.text.terms import TermRules
+from sparklda.text.usage import Usage
 
 RULE_TABLES = {"repeated": schemas.REPEATED, "phrases": schemas.PHRASES}
 
@@ -47,3 +49,7 @@ def term_rules(text: Mapping[str, Any], tables: Mapping[str, pa.Table]) -> TermR
         repeated_keys=tuple(tables["repeated"]["key"].to_pylist()) if "repeated" in tables else (),
         phrases=tuple(tables["phrases"]["phrase"].to_pylist()) if "phrases" in tables else (),
     )
+
+
+def usage_of(table: pa.Table, model: Manifest) -> Usage:
+    return Usage(table["word"].to_numpy(), table["weight"].to_numpy(), model.facts["usage_limits"])

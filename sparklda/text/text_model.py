@@ -13,6 +13,7 @@ from sparklda.lda.topic_model import TopicModel
 from sparklda.text.cues import openings, read_cues
 from sparklda.text.encoding import encode_words, split_texts
 from sparklda.text.terms import TermRules
+from sparklda.text.usage import Usage
 
 if TYPE_CHECKING:
     from sparklda.lda.inference import Inference
@@ -59,9 +60,10 @@ class TextModel:
     reader: TextReader
     classifier: "Classifier | None" = None
     embedder: Embeds | None = None
+    usage: Usage | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TextModel, (self.topics, self.reader, self.classifier, self.embedder)
+        return TextModel, (self.topics, self.reader, self.classifier, self.embedder, self.usage)
 
     @cached_property
     def _inference(self) -> "Inference":
@@ -78,7 +80,14 @@ class TextModel:
     def mixtures(self, texts: Iterable[str | None], vectors: np.ndarray | None = None) -> pa.Table:
         """A row a text, in order."""
         split = self.reader.split(self.reader.cleaned(texts))
-        return pa.concat_tables(map(pa.table, self.split_batches(split, vectors)))
+        found = pa.concat_tables(map(pa.table, self.split_batches(split, vectors)))
+        return found.append_column("is_unlike_corpus", [self.is_unlike(split)])
+
+    def is_unlike(self, split: Mapping[str, pa.Array]) -> pa.Array:
+        """Whether each text is unlike the corpus. Null if the model cannot tell."""
+        if self.usage is None:
+            return pa.nulls(len(split["words"]), pa.bool_())
+        return pa.array(self.usage.is_unlike(split["words"], split["keys"], self.reader.rules))
 
     def mixture_batches(self, word_ids: pa.Array) -> Iterator[dict[str, pa.Array]]:
         """By words alone. At least one, even for no documents."""

@@ -127,7 +127,7 @@ def test_a_generated_csv_comes_back(export, tmp_path, seed, runner):
     assert (statuses["#N/A"], statuses[""]) == ("empty", "empty")
 
     sheet = openpyxl.load_workbook(export(source, "out.xlsx")).active
-    assert not [cell for row in sheet for cell in row if cell.data_type not in ("s", "n")]
+    assert not [cell for row in sheet for cell in row if cell.data_type not in ("s", "n", "b")]
     shown = [
         ["" if cell is None else unescape(str(cell)) for cell in row[: len(names)]] for row in sheet.values
     ]

@@ -95,6 +95,7 @@ def test_the_export_is_the_users_table_with_a_topic_for_each_row(cli, model, tic
         "sparklda_status",
         "topic_name",
         "topic_subject",
+        "is_unlike_corpus",
     ]
     pd.testing.assert_frame_equal(
         table[list(original)].astype({"opened": str}).fillna(""), original.fillna("")

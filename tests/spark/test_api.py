@@ -55,6 +55,7 @@ def test_pandas_and_spark_frames_get_the_same_mixtures_and_keep_their_columns(pa
         "tokens",
         "status",
         "topic_name",
+        "is_unlike_corpus",
     ]
     assert labelled.groupby("top_topic")["product"].nunique().max() == 1
     by_spark = page["model"].transform(page["frame"]).toPandas()

@@ -26,3 +26,5 @@ def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]
     yield terminal.ingest_counts(articles.facts)
     counts = mixtures.facts
     yield f"{counts['ok']:,} mixtures, and {counts['empty']:,} empty, in {(workspace / mixtures.name).path}"
+    if unlike := counts.get("unlike"):
+        yield f"{unlike:,} of the texts are unlike the model's corpus, and have is_unlike_corpus set"

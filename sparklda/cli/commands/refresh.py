@@ -12,10 +12,12 @@ from sparklda.pipeline.refresh import Refresh, refreshing
 from sparklda.pipeline.report import PAGE
 from sparklda.report import terminal
 from sparklda.runners.session import Session
+from sparklda.schemas import ADDED, CHANGED
 from sparklda.sources.formats import InputFile
 from sparklda.sources.wiki.download import download
 from sparklda.sources.wiki.mirror import Mirror
 from sparklda.store.snapshots import Snapshots
+from sparklda.text.usage import MARKED_SHARE
 
 SECTIONS = (RefreshConfig, *train.SECTIONS, DownloadConfig)
 
@@ -50,6 +52,11 @@ def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]
     status = refresh.status
     if status.outcome == "accepted" and status.checks:
         yield "Articles: " + ", ".join(f"{count:,} {change}" for change, count in status.changes.items())
+        if status.unlike is not None and (n_new := status.changes[ADDED] + status.changes[CHANGED]):
+            yield (
+                f"Unlike the corpus so far: {status.unlike:,} of the {n_new:,} new texts, or "
+                f"{status.unlike / n_new:.0%}. About {MARKED_SHARE:.0%} is usual"
+            )
         rows = [
             [check["name"], "passed" if check["passed"] else "FAILED", check["found"]]
             for check in status.checks

@@ -16,7 +16,7 @@ from sparklda.runners.spark.connect import shipped
 from sparklda.runners.spark.frames import column, for_spark
 from sparklda.text.text_model import TextModel
 
-_FOUND = schemas.extended(schemas.MIXTURES.remove(0), topic_name=pa.string())
+_FOUND = schemas.extended(schemas.MIXTURES.remove(0), topic_name=pa.string(), is_unlike_corpus=pa.bool_())
 
 
 def declared_memory(spark: SparkSession) -> dict[Place, Memory]:
@@ -31,7 +31,7 @@ def mixture_of_text(
     names: list[str],
     vector_column: str | None = None,
 ) -> Column:
-    """A struct with the columns of a mixture, less its id, and `topic_name`."""
+    """A struct with the columns of a mixture, less its id, `topic_name` and `is_unlike_corpus`."""
     model = shipped(spark, model)
 
     @pandas_udf(for_spark(_FOUND))  # type: ignore[call-overload,untyped-decorator]

@@ -1,0 +1,31 @@
+"""A model's usage/: how its corpus uses words, by which it tells the texts that are unlike that corpus."""
+
+import pyarrow as pa
+
+from sparklda import schemas
+from sparklda.files.folder import Folder
+from sparklda.rows import Columns
+from sparklda.store.draws import is_drawn
+from sparklda.store.split import training_sentences
+from sparklda.store.text_rules import workspace_rules
+from sparklda.store.workspace import Workspace
+from sparklda.text.usage import Usage, opening_columns
+
+_DRAWN_ARTICLES = 20_000
+
+
+def write_usage(workspace: Workspace, model: Folder) -> dict[str, tuple[float, float]]:
+    """From a sample of the training text. Returns the limits, for the model's manifest."""
+    vocabulary = workspace.require("vocabulary")
+    share = _DRAWN_ARTICLES / workspace.require("corpus").facts["train_articles"]
+
+    def openings(batch: pa.RecordBatch) -> Columns:
+        drawn = batch.filter(is_drawn(batch["id"], share, 0))
+        return opening_columns(drawn["words"], drawn["keys"])
+
+    training = training_sentences(workspace, ["id", "words", "keys"], vocabulary.settings["test_share"])
+    sample = training.map(openings, schemas.only(schemas.SENTENCES, "words", "keys")).collect()
+    rules = workspace_rules(workspace, vocabulary.settings, ["repeated"])
+    usage = Usage.of(sample["words"].combine_chunks(), sample["keys"].combine_chunks(), rules)
+    (model / "usage").write_small(pa.table({"word": usage.hashes, "weight": usage.weights}), schemas.USAGE)
+    return usage.limits
