@@ -120,11 +120,17 @@ def test_a_company_that_enters_late_is_no_rise_and_is_named(chance_of_new, rando
 def test_a_column_that_names_the_subject_or_the_era_explains_nothing_away(random):
     days = random.integers(400, size=2000)
     subjects = np.where(random.random(2000) < days / 1000, 0, random.integers(8, size=2000))
-    columns = {"date": FIRST_DAY + days, "subject": groups(8)[subjects], "release": groups(8)[days // 50]}
+    columns = {"date": FIRST_DAY + days, "desk": groups(8)[subjects], "release": groups(8)[days // 50]}
     for each in (1, 3):  # Topics to a subject.
         topics = each * subjects + random.integers(each, size=2000)
         trend = ask(0.9 * np.eye(8 * each)[topics] + 0.1 / (8 * each), columns, by="date")[0]
         assert (trend.is_significant, trend.adjusted_for) == (True, [])
+    shares = 0.4 * np.eye(8)[subjects] + 0.6 * posts(2000, random)
+    for name, explained_by in (("label", []), ("company", ["company"])):
+        assert (
+            ask(shares, {"date": columns["date"], name: columns["desk"]}, by="date")[0].explained_by
+            == explained_by
+        )
 
 
 def test_adjusted_effects_means_and_errors_agree_with_statsmodels(random):

@@ -4,6 +4,7 @@ When a company enters the data late, its favourite topic rises although nobody w
 slope within companies then differs from the plain slope by more than chance (Hausman 1978).
 """
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -24,7 +25,13 @@ _LEAST_GROUP_SHARE, _LEAST_GROUP = 0.01, 5
 # A column that accounts for this much of the time names eras, and is no rival explanation.
 _ERAS = 0.9
 # Nor is one that names subjects: it accounts for this much of the topics, or they are this unevenly spread.
-_SUBJECTS, _LEAST_EVENNESS = 0.75, 0.4
+_SUBJECTS, _LEAST_EVENNESS = 0.75, 0.45
+# Sources with strong favourites look much like subjects, so a plain name has a say.
+_SUBJECT_NAME = re.compile(r"label|topic|subject|theme|categor|intent|^tags?$", re.IGNORECASE)
+_SOURCE_NAME = re.compile(
+    r"company|source|brand|author|channel|site|outlet|publisher|region|country", re.IGNORECASE
+)
+_LEAST_EVENNESS_SO_NAMED = 0.8
 
 
 def find_confounders(
@@ -82,15 +89,23 @@ def _rival(column: Column, texts: pa.Array, positions: np.ndarray, features: np.
     groups = rival.read(texts).astype(int)
     # Only a mix that shifts can explain a change.
     shift = _explained(groups, positions[:, None])
-    return rival if 4 / len(texts) < shift < _ERAS and not _names_subjects(groups, features) else None
+    return (
+        rival
+        if 4 / len(texts) < shift < _ERAS and not _names_subjects(column.name, groups, features)
+        else None
+    )
 
 
-def _names_subjects(groups: np.ndarray, shares: np.ndarray) -> bool:
+def _names_subjects(name: str, groups: np.ndarray, shares: np.ndarray) -> bool:
     """Sources have favourites, but subjects lack each other's topics, as a geometric mean shows."""
     sizes = np.bincount(groups)
     means = sums_by(groups, shares) / np.maximum(sizes, 1)[:, None]
     evenness = np.exp(sizes @ np.log(np.maximum(means, 1e-6)) / len(groups)).sum()
-    return bool(evenness < _LEAST_EVENNESS or _explained(groups, shares) > _SUBJECTS)
+    if _SUBJECT_NAME.search(name):
+        return bool(evenness < _LEAST_EVENNESS_SO_NAMED)
+    return not _SOURCE_NAME.search(name) and bool(
+        evenness < _LEAST_EVENNESS or _explained(groups, shares) > _SUBJECTS
+    )
 
 
 def _explained(groups: np.ndarray, rows: np.ndarray) -> float:
