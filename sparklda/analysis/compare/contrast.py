@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sparklda.analysis.compare.matrices import term_matrix, vocabulary_of
+from sparklda.analysis.compare.matrices import term_matrix, terms_in, vocabulary_of
 from sparklda.analysis.compare.results import Pick
 from sparklda.analysis.compare.selection import pick_greedily
 from sparklda.analysis.compare.sentences import Fitness, Sentence
@@ -118,4 +118,4 @@ class _Coverage:
         return np.asarray(self._scales * (self._holds @ self._values))
 
     def cover(self, index: int) -> None:
-        self._values[self._holds[[index]].indices] *= _REPEAT_VALUE
+        self._values[terms_in(self._holds, index)] *= _REPEAT_VALUE

@@ -19,6 +19,11 @@ def term_matrix(rows: Sequence[Sequence[str]], vocabulary: dict[str, int]) -> sp
     return sparse.csr_array((np.ones(len(owners)), (owners, word_ids)), shape=(len(rows), len(vocabulary)))
 
 
+def terms_in(matrix: sparse.csr_array, row: int) -> np.ndarray:
+    """SciPy's own indexing of a row takes longer than all else in choosing a sentence."""
+    return np.asarray(matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]])
+
+
 def topic_count(n_sentences: int) -> int:
     """The paper's rule."""
     return max(2, round(math.sqrt(n_sentences)))

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from sparklda.analysis.compare.matrices import term_matrix, vocabulary_of
+from sparklda.analysis.compare.matrices import term_matrix, terms_in, vocabulary_of
 from sparklda.analysis.compare.results import Pick
 from sparklda.analysis.compare.sentences import Fitness, Sentence
 from sparklda.config.compare import CompareConfig
@@ -37,7 +37,7 @@ def pick_greedily(sentences: Sequence[Sentence], scorer: Scorer, config: Compare
         sentence = sentences[best]
         picks.append(Pick(sentence.document, sentence.position, sentence.text, float(scores[best])))
         scorer.cover(best)
-        in_common = holds @ holds[[best]].toarray()[0]
+        in_common = holds @ np.bincount(terms_in(holds, best), minlength=holds.shape[1])
         fitness[_repeats(in_common, sizes, sizes[best], config.redundancy)] = Fitness.NEVER
     return tuple(picks)
 

@@ -173,7 +173,7 @@ def of_top_words(lexicon: Lexicon, top_words: Sequence[str]) -> Name:
 
 
 def distinct_names(
-    options: Sequence[Sequence[Name]],
+    options: Sequence[Iterable[Name]],
     scores: Sequence[float],
     kind: str = "Topic",
     others: Iterable[Name] = (),

@@ -16,7 +16,9 @@ from sparklda.analysis.naming.word_lists import word_list
 from sparklda.lda.documents import ranges
 
 # Of one, two and three tokens.
-_MOST_RUNS = (36, 12, 5)
+_MOST_RUNS = (30, 10, 4)
+# Past the first few, a run whose strength is under this share of the best score is in no name.
+_FEWEST, _HOPELESS = 5, 0.16
 # Factors of a score. A phrase says more than its words, so it wins with two thirds of their documents.
 _GENERAL, _FIELD, _PHRASE, _FRAGMENT, _NO_NOUN, _VAGUE = 0.25, 1.5, 1.35, 0.4, 0.08, 0.5
 # A heading is "Birds" and "Education", though "bird" and "educated" may be this many times as common.
@@ -57,7 +59,8 @@ def candidates_of(lexicon: Lexicon, topics: Sequence[int]) -> list[Candidate]:
     is_own = (probabilities[stems] > 0) & lexicon.is_content[tokens]
     goes_on = (is_own | lexicon.connects[places]) & ~lexicon.starts_sentence[places]
 
-    found, in_full = [], np.ones(len(probabilities))
+    found: list[Candidate] = []
+    best, in_full = 0.0, np.ones(len(probabilities))
     for (starts, runs, parts), most in zip(_runs(stems, is_own, goes_on), _MOST_RUNS, strict=False):
         held, holders = np.divmod(np.unique(runs * len(rows) + owners[starts]), len(rows))
         recall, length = np.bincount(held, weights[holders], len(parts)), parts.shape[1]
@@ -69,6 +72,8 @@ def candidates_of(lexicon: Lexicon, topics: Sequence[int]) -> list[Candidate]:
         if length > 1:
             strength *= _PHRASE * is_own[parts[:, -1]] * (np.bincount(held) > 2)
         for run in np.argsort(-strength, kind="stable")[: min(most, np.count_nonzero(strength))]:
+            if strength[run] < _HOPELESS * best and len(found) >= _FEWEST:
+                break
             own = starts[runs == run]
             spellings, form = _spellings(lexicon, places[own], length)
             own_stems = frozenset(stems[parts[run][is_own[parts[run]]]].tolist())
@@ -79,6 +84,7 @@ def candidates_of(lexicon: Lexicon, topics: Sequence[int]) -> list[Candidate]:
             found.append(
                 Candidate(spellings, own_stems, has_it, float(strength[run]) * factor, form, is_state)
             )
+            best = max(best, found[-1].score)
     return sorted(found, key=lambda each: -each.score)
 
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from sparklda import schemas
 from sparklda.analysis.naming import quality
@@ -96,7 +97,9 @@ class _Describer:
     def subjects(self, descriptions: pa.Table) -> pa.Table:
         """A subject of one topic has its name. Topics of general words are a subject apart."""
         stored, topics = self._model.stored, descriptions.to_pylist()
-        families, _ = topic_tree.families(topic_tree.similarity(stored.model.probabilities))
+        # The products are small, and idle threads of BLAS would spin for longer than they take.
+        with threadpool_limits(1, "blas"):
+            families, _ = topic_tree.families(topic_tree.similarity(stored.model.probabilities))
         groups = [[topic for topic in family if not topics[topic]["is_filler"]] for family in families]
         names = {
             group[0]: Name(topics[group[0]]["automatic_name"], topics[group[0]]["name_documents"])

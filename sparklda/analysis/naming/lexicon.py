@@ -23,6 +23,10 @@ _NOUN_RATE, _PRIOR_USES = 0.13, 6
 _COUNTED_RATE = 0.04
 
 
+# Stems; their uses in some topics and in all; all tokens of those topics; and the uses by spelling.
+_BestWords = tuple[np.ndarray, np.ndarray, float, dict[str, float]]
+
+
 class OwnWords(NamedTuple):
     """By stem, p(w | topics) and p(topics | w), for their best words, and 0 for the rest.
 
@@ -51,6 +55,7 @@ class Lexicon:
             [self._stem_ids.setdefault(self._stem(each), len(self._stem_ids)) for each in self.spellings]
         )
         self.knows_nouns = bool(word_list("before_nouns", self.language))
+        self._best: dict[tuple[int, ...], _BestWords] = {}
         self.is_field = self.listed("fields")
         self.starts_sentence = np.zeros(len(text.tokens) + 1, bool)
         self.starts_sentence[text.sentence_offsets] = True
@@ -75,19 +80,26 @@ class Lexicon:
         return np.asarray(np.einsum("k,kw->w", model.tokens.astype(np.float32), model.probabilities) + 1e-9)
 
     def own_words(self, topics: Sequence[int]) -> OwnWords:
+        if (key := tuple(topics)) not in self._best:
+            self._best[key] = self._best_words(topics)
+        stems, uses, tokens, counts = self._best[key]
+        own, overall = (np.bincount(stems, each, len(self._stem_ids)) for each in uses.T)
+        return OwnWords(own / max(tokens, 1e-9), own / np.maximum(overall, 1e-30), counts)
+
+    def _best_words(self, topics: Sequence[int]) -> _BestWords:
         model = self.model.model
         counts = np.einsum("k,kw->w", model.tokens[topics].astype(np.float32), model.probabilities[topics])
         (best,) = top_word_ids((counts**2 / self.word_counts)[None], _TOPIC_WORDS)
-        own, overall = np.zeros((2, len(self._stem_ids) + 1))
         words = self.model.tables["vocabulary"]["word"].take(best).to_pylist()
-        for word_id, word in zip(best, words, strict=True):
-            for part in [word] if word in self.numbers else word.split(PHRASE_JOINER):
-                stem = self._stem_ids.get(self._stem(part), -1)
-                own[stem] += counts[word_id]
-                overall[stem] += self.word_counts[word_id]
-        precisions = own / np.maximum(overall, 1e-30)
-        spelled = dict(zip(words, counts[best].tolist(), strict=True))
-        return OwnWords(own[:-1] / max(counts.sum(), 1e-9), precisions[:-1], spelled)
+        met = [
+            (stem, word_id)
+            for word_id, word in zip(best.tolist(), words, strict=True)
+            for part in ([word] if word in self.numbers else word.split(PHRASE_JOINER))
+            if (stem := self._stem_ids.get(self._stem(part))) is not None
+        ]
+        stems, ids = np.array(met, np.int64).reshape(-1, 2).T
+        uses = np.column_stack([counts[ids], self.word_counts[ids]])
+        return stems, uses, float(counts.sum()), dict(zip(words, counts[best].tolist(), strict=True))
 
     def places_of(self, token: int) -> np.ndarray:
         order, firsts = self._places

@@ -1,8 +1,9 @@
 """The names of a model's topics and of groups of them, from one sample of its documents."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from sparklda.analysis.disclosure import LEAST_DOCUMENTS
 from sparklda.analysis.naming import automatic, quality
@@ -43,7 +44,8 @@ class Namer:
         return [own[: automatic.MOST_PHRASES] for own in common]
 
     def topic_names(self, earlier: Sequence[str | None] = ()) -> list[Name]:
-        lexicon, options, scores = self.lexicon, [], []
+        lexicon, scores = self.lexicon, []
+        options: list[Iterable[Name]] = []
         top_words = lexicon.model.tables["topics"]["top_words"].to_pylist()
         for topic, parts in enumerate(self._parts):
             was = earlier[topic] if topic < len(earlier) else None
@@ -54,7 +56,9 @@ class Namer:
             else:
                 mixed = automatic.as_mixed(parts, lexicon.sample.documents_of([topic])[1])
                 headings = self._headings([topic], parts, broad=self._is_shared(parts))
-                options.append([*kept, *mixed, *headings, automatic.of_top_words(lexicon, top_words[topic])])
+                options.append(
+                    chain(kept, mixed, headings, [automatic.of_top_words(lexicon, top_words[topic])])
+                )
             scores.append(float("inf") if kept else max((part.score for part in parts), default=0))
         return automatic.distinct_names(options, scores)
 
@@ -88,6 +92,6 @@ class Namer:
     def _is_shared(self, parts: Sequence[Part]) -> bool:
         return bool(parts) and all(self._leading_stems[stem] > 1 for stem in parts[0].candidate.stems)
 
-    def _headings(self, topics: Sequence[int], parts: Sequence[Part], *, broad: bool) -> list[Name]:
+    def _headings(self, topics: Sequence[int], parts: Sequence[Part], *, broad: bool) -> Iterator[Name]:
         _, weights = self.lexicon.sample.documents_of(topics)
-        return list(automatic.headings(parts, weights, self.lexicon.language, broad=broad))
+        return automatic.headings(parts, weights, self.lexicon.language, broad=broad)

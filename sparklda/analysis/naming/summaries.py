@@ -18,7 +18,7 @@ from sparklda.analysis.naming.lexicon import Lexicon
 from sparklda.analysis.naming.word_lists import word_list
 from sparklda.config.compare import CompareConfig
 
-_FEWEST, _MOST, _SHORTLIST = 3, 5, 25
+_FEWEST, _MOST, _SHORTLIST = 3, 5, 16
 # Past the fewest, a sentence must add this share of what the first gave.
 _WORTH_ADDING = 0.3
 # Factors of a score, for a sentence that needs the one before it, and for one with code or addresses.
@@ -37,13 +37,17 @@ def summary_of(lexicon: Lexicon, topic: int) -> list[Pick]:
     values = np.sqrt(probabilities * precisions)
     weights = Weights({str(stem): float(values[stem]) for stem in np.flatnonzero(values)}, {})
     by_document: dict[str, Candidate] = {}
+    with_good: set[str] = set()
     for sentence, typicality in _shortlist(lexicon, topic, values):
         candidate = Candidate(sentence, typicality)
-        rivals = candidate, by_document.get(sentence.document, candidate)
-        by_document[sentence.document] = max(
-            rivals, key=lambda each: (each.sentence.fitness, score_sentence(each, weights))
-        )
-        if sum(each.sentence.fitness == Fitness.GOOD for each in by_document.values()) >= _SHORTLIST:
+        if rival := by_document.get(sentence.document):
+            candidate = max(
+                rival, candidate, key=lambda each: (each.sentence.fitness, score_sentence(each, weights))
+            )
+        by_document[sentence.document] = candidate
+        if sentence.fitness == Fitness.GOOD:
+            with_good.add(sentence.document)
+        if len(with_good) == _SHORTLIST:
             break
     if not by_document:
         return []
