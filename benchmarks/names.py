@@ -84,7 +84,7 @@ def subjects(arguments: argparse.Namespace) -> Iterator[str]:
     from sklearn.metrics import normalized_mutual_info_score
 
     for model in arguments.paths:
-        loaded, documents = sparklda.load_model(model), _documents(model, "label")
+        loaded, documents = sparklda.load_model(model), _documents(model, "label").dropna()
         alike = similarity(loaded.probabilities)
         eight = fcluster(
             linkage(np.sqrt(2 - 2 * alike[np.triu_indices(len(alike), 1)]), "ward"), 8, "maxclust"

@@ -31,6 +31,7 @@ from sparklda.runners.session import Session, active_spark
 from sparklda.sources.tables.columns import folded, free_name
 from sparklda.stages.mixtures import names_of
 from sparklda.store.models import StoredModel
+from sparklda.store.privacy import is_private
 from sparklda.training.memory import require_memory_to_infer
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ class Model:
     def __init__(self, stored: StoredModel, folder: Folder, topic_curve: pd.DataFrame | None = None) -> None:
         self.topic_curve = topic_curve
         self._stored, self._home = stored, f"file:{folder.path}" if folder.is_local else folder.path
+        self._was_private = is_private(folder)
 
     def __repr__(self) -> str:
         n_topics, n_words = self.probabilities.shape
@@ -99,10 +101,13 @@ class Model:
         show: int | str | Iterable[int | str] = (),
         subjects: Mapping[Any, str | None] | None = None,
         move: Mapping[Any, str | None] | None = None,
+        llm: str | None = None,
+        llm_model: str | None = None,
     ) -> Self:
         """Topics go by number, name or uid. It changes this model, and `save` keeps the change.
 
-        `subjects` gives subjects new names, and `move` gives topics other subjects.
+        `subjects` gives subjects new names, and `move` gives topics other subjects. `llm` is the address of a
+        server whose language model names the rest.
         """
         hidden, shown = (
             [each] if isinstance(each, int | Integral | str) else list(each) for each in (hide, show)
@@ -114,7 +119,21 @@ class Model:
             self._stored.names, self._stored.topics(1), pairs, hidden, shown, subjects=renames, moves=moves
         )
         self._stored = replace(self._stored, names=after)
+        if llm is not None:
+            self._name_by_llm(llm, llm_model)
         return self
+
+    def _name_by_llm(self, url: str, llm_model: str | None) -> None:
+        from sparklda.analysis.naming.by_llm import LlmNamer, with_changes
+        from sparklda.analysis.naming.chat import Chat
+
+        with Session(callers=active_spark()) as session:
+            private = self._was_private or is_private(session.locate(self._home))
+        namer = LlmNamer(self._stored, Chat(url, llm_model), private=private)
+        try:
+            namer.run()
+        finally:
+            self._stored = replace(self._stored, names=with_changes(self._stored.names, namer.changes))
 
     def trends(
         self,

@@ -92,8 +92,10 @@ def test_answers_are_kept_and_the_users_names_stay(cli, model, server, monkeypat
 def test_a_private_workspace_sends_no_document(cli, model, server, caplog):
     sentences = [each["text"] for summary in shown(model).summary for each in summary]
 
+    loaded_earlier = sparklda.load_model(model)
     cli("report", model.parents[1], "--private")
     cli("name", model, "--llm", server.url)
+    assert loaded_earlier.rename(llm=server.url).topics().name.str.startswith("Heading").all()
     assert sentences
     assert server.asked
     assert not any(sentence in json.dumps(server.asked) for sentence in sentences)
