@@ -5,6 +5,8 @@ A model is trained once. Each run then draws new columns for its documents, and 
 
 import argparse
 import logging
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +18,9 @@ import pyarrow as pa
 
 import sparklda
 from sparklda.analysis.compare.cells import with_cells
-from sparklda.analysis.compare.on_runner import compare_rows
+from sparklda.analysis.compare.counts import SideCounts
+from sparklda.analysis.compare.results import Verdict
+from sparklda.analysis.compare.verdict import judge_units
 from sparklda.analysis.subjects.themes import Theme
 from sparklda.analysis.trends.answers import Inquiry
 from sparklda.analysis.trends.columns import Articles
@@ -24,7 +28,6 @@ from sparklda.analysis.trends.planning.plan import Question
 from sparklda.analysis.trends.results import Group, Trend
 from sparklda.config import CompareConfig
 from sparklda.report.details.breakdowns import headlines
-from sparklda.rows import no_scratch
 from sparklda.runners.embedded.runner import EmbeddedRunner
 from sparklda.sources.records import POSITION
 from sparklda.text.languages import Language
@@ -109,23 +112,30 @@ def noise_of_rows(values: np.ndarray) -> Callable[..., Outcome]:
     return run
 
 
-def headline(has_column: bool) -> Callable[..., Outcome]:
+def page(has_column: bool) -> Callable[..., Outcome]:
+    """Three columns of noise, each as `trends` takes it, and then as the page's brief sums them up."""
+
     def run(corpus: Corpus, random: np.random.Generator) -> Outcome:
-        cells = {"date": DATES, "party": groups(2), "region": groups(5)}
+        cells = {"date": DATES, "2 groups": groups(2), "5 groups": groups(5)}
         columns = {name: corpus.by_unit(values, random) for name, values in cells.items()}
         asked = inquiry(corpus.shares, **columns | ({"source": corpus.units} if has_column else {}))
-        return {"a headline": bool(headlines([asked.answer(Question(by=name)) for name in cells]))}
+        answers = [asked.answer(Question(by=name)) for name in cells]
+        found = {each.by: anything(each.themes)["a finding"] for each in answers[1:]}
+        return found | anything(answers[0].themes) | {"a headline": bool(headlines(answers))}
 
     return run
 
 
 def comparison(has_column: bool, a_side: int = 5, are_eras: bool = False) -> Callable[..., Outcome]:
-    """Random units against others. Or some of the first fifth of the input against some of the last."""
+    """Random units against others. Or some of the first fifth of the input against some of the last.
+
+    The documents are taken to differ, so this is the test of units alone, and bounds how often both agree.
+    """
 
     def run(corpus: Corpus, random: np.random.Generator) -> Outcome:
         units = np.arange(corpus.units.max() + 1)
         pools = np.array_split(units, 5)[::4] if are_eras else np.array_split(random.permutation(units), 2)
-        sides = []
+        sides, counts = [], []
         for pool in pools:
             rows = np.flatnonzero(np.isin(corpus.units, random.choice(pool, a_side, replace=False)))
             columns = {
@@ -136,8 +146,9 @@ def comparison(has_column: bool, a_side: int = 5, are_eras: bool = False) -> Cal
             }
             table = pa.table(columns | ({"source": corpus.units[rows]} if has_column else {}))
             sides.append(with_cells(EmbeddedRunner(cores=1).rows(table), "id", "title", "text"))
-        config = CompareConfig(sentences=1, words=0)
-        verdict = compare_rows(sides[0], sides[1], Language.of("en"), config, no_scratch).verdict
+            words = Counter(word for text in corpus.texts[rows] for word in set(text.lower().split()))
+            counts.append(SideCounts(len(rows), len(rows), 0, words, words, words, {}, []))
+        verdict = judge_units(Verdict("different", ""), sides, counts, Language.of("en"), CompareConfig())
         return {"different": verdict.outcome == "different", "untested": verdict.outcome == "untested"}
 
     return run
@@ -285,23 +296,13 @@ def beside_statsmodels(corpus: Corpus, random: np.random.Generator) -> Outcome:
 
 DATES, DAYS = FIRST_DAY - np.arange(80 * 365), FIRST_DAY + np.arange(30)
 CASES: dict[str, Callable[..., Outcome]] = {
-    **{
-        f"noise by unit, {name}, {'its column present' if has_column else 'order only'}": noise(
-            values, has_column
-        )
-        for name, values in {
-            "2 groups": groups(2),
-            "6 groups": groups(6),
-            "80 years": DATES,
-            "30 days": DAYS,
-        }.items()
-        for has_column in (True, False)
-    },
-    "noise by unit, 2 groups, order only, sorted by group": noise(groups(2), False, True),
-    "noise by unit, 30 days, order only, sorted by date": noise(DAYS, False, True),
+    "noise by unit, its column present": page(True),
+    "noise by unit, order only": page(False),
+    "noise by unit, 30 days, its column present": noise(DAYS, True),
+    "noise by unit, 30 days, order only": noise(DAYS, False),
     "noise by unit, 9 days, order only": noise(DAYS[:9], False),
-    "the page, 3 columns of noise, the unit's present": headline(True),
-    "the page, 3 columns of noise, order only": headline(False),
+    "noise by unit, 30 days, sorted by date": noise(DAYS, False, True),
+    "noise by unit, 2 groups, sorted by group": noise(groups(2), False, True),
     "compare 5 random units with 5, their column present": comparison(True),
     "compare 5 random units with 5, order only": comparison(False),
     "compare 8 early units with 8 late, their column present": comparison(True, 8, are_eras=True),
@@ -336,7 +337,7 @@ def mixtures_of(table: pd.DataFrame, unit: str, cache: Path) -> Corpus:
 
 def check(corpus: Corpus, cases: str, runs: int) -> Iterator[str]:
     for name, run in CASES.items():
-        if any(part in name for part in cases.split("|")):
+        if re.search(cases, name):
             means = pd.DataFrame([run(corpus, np.random.default_rng(seed)) for seed in range(runs)]).mean()
             yield f"{name}: " + ", ".join(f"{key} {mean:.1%}" for key, mean in means.items())
 
@@ -347,9 +348,7 @@ def main() -> None:
         "table", type=Path, help="Parquet, with `text` and a column of units, whose rows are together"
     )
     parser.add_argument("unit", help="that column")
-    parser.add_argument(
-        "--cases", default="", help="only those whose names hold this, or one of several parted by |"
-    )
+    parser.add_argument("--cases", default="", help="only those whose names match this pattern")
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--cache", type=Path, default=Path("build/trend_checks"), help="for the mixtures")
     arguments = parser.parse_args()

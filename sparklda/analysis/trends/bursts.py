@@ -1,7 +1,7 @@
 """Bursts: a few days or periods in which a theme has far more than its usual share.
 
 Time is cut into *slots*, and each *window* of neighbouring slots is set against a line through the others.
-Even without its largest unit, it must stand out from two kinds of chance: that of its own documents, whose
+It must come from several units, and stand out from two kinds of chance: that of its own documents, whose
 mean has the long tail of a beta distribution, and the theme's ordinary ups and downs, on a log scale.
 """
 
@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import betainc, ndtri, rel_entr, stdtr
 
 from sparklda.analysis.trends.axis import thin_below
-from sparklda.analysis.trends.sums import squares, sums_by
+from sparklda.analysis.trends.sums import Sums, squares, sums_by
 
 # Below that of slopes, so that a run's chance of a false finding of either kind stays near 5%.
 LEVEL = 0.01
@@ -24,11 +24,11 @@ _BORROWED_SLOTS = 10
 # Ups and downs come in lumps, such as one long speech, so their tail is never taken as lighter than this t's.
 # It was set on speeches.
 _MOST_DEGREES = 10
-_LEAST_SHARE = 1e-6
+_LEAST_CONTRIBUTORS, _LEAST_SHARE = 5, 1e-6
 
 
 @dataclass(frozen=True)
-class Slots:
+class Slots(Sums):
     """Sums by slot, and then by theme. A *cell* is the documents that one unit has in a slot.
 
     The slots of several groups follow each other.
@@ -43,8 +43,8 @@ class Slots:
     cell_squares: np.ndarray
     # What the columns that are held fixed add to the shares.
     offsets: np.ndarray
-    # The most that one cell has beyond the overall share.
-    largest_excess: np.ndarray
+    # Of what each cell has beyond the overall share, squared.
+    excess_squares: np.ndarray
 
     @classmethod
     def of(
@@ -58,9 +58,7 @@ class Slots:
     ) -> Self:
         width = units.max() + 1
         codes, cells, sizes = np.unique(slots * width + units, return_inverse=True, return_counts=True)
-        slot_of, sums, largest = codes // width, sums_by(cells, shares), np.zeros((n, len(overall)))
-        present, starts = np.unique(slot_of, return_index=True)
-        largest[present] = np.maximum(np.maximum.reduceat(sums - np.outer(sizes, overall), starts), 0)
+        slot_of, sums = codes // width, sums_by(cells, shares)
         return cls(
             np.bincount(slots, minlength=n),
             np.bincount(slot_of, minlength=n),
@@ -68,13 +66,9 @@ class Slots:
             sums_by(slot_of, sums, n),
             sums_by(slots, shares**2, n),
             sums_by(slot_of, sums**2 / sizes[:, None], n),
-            np.zeros_like(largest) if offsets is None else sums_by(slots, offsets, n),
-            largest,
+            np.zeros((n, len(overall))) if offsets is None else sums_by(slots, offsets, n),
+            sums_by(slot_of, np.maximum(sums - np.outer(sizes, overall), 0) ** 2, n),
         )
-
-    def __add__(self, other: Self) -> Self:
-        sums = {name: own + getattr(other, name) for name, own in vars(self).items()}
-        return type(self)(**sums | {"largest_excess": np.maximum(self.largest_excess, other.largest_excess)})
 
     def __getitem__(self, slots: slice | np.ndarray) -> Self:
         return type(self)(*(each[slots] for each in vars(self).values()))
@@ -206,8 +200,11 @@ class _Series:
         share, usual = (n @ each[window, theme] / n.sum() for each in (self._means, np.maximum(line, mean)))
         if share < _LEAST_LIFT * usual or not self._is_peak(theme, window, share / usual, mean):
             return 1, usual
-        share -= self._has_units * self.slots.largest_excess[window, theme].max() / n.sum()
-        if share <= usual:
+        # As many equal units as would give the excess. Two long texts on a topic may meet by chance.
+        contributors = ((share - usual) * n.sum()) ** 2 / max(
+            self.slots.excess_squares[window, theme].sum(), 1e-30
+        )
+        if self._has_units and contributors < _LEAST_CONTRIBUTORS:
             return 1, usual
 
         variances = self._variances(is_used)
