@@ -29,7 +29,7 @@ from sparklda.store.workspace import Stage, Workspace, is_workspace
 
 PAGE = "reports/index.html"
 
-_PAGE_VERSION = 4
+_PAGE_VERSION = 5
 
 
 def update_reports(

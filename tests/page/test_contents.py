@@ -90,7 +90,7 @@ def test_a_model_shows_its_topics_in_a_notebook(browser, workspace, tmp_path):
     (tmp_path / "cell.html").write_text(model._repr_html_(), "utf-8")
     topics = model.topics().sort_values("share", ascending=False, kind="stable")
     assert browser.open(tmp_path / "cell.html").texts("td b") == list(topics["name"])
-    assert browser.texts("td:nth-child(3)") == [f"{share:.1%}" for share in topics["share"]]
+    assert browser.texts("td:nth-child(4)") == [f"{share:.1%}" for share in topics["share"]]
 
 
 def test_a_cut_text_says_so_with_the_way_to_the_rest(cli, browser, workspace, tmp_path, monkeypatch):
@@ -104,3 +104,16 @@ def test_a_cut_text_says_so_with_the_way_to_the_rest(cli, browser, workspace, tm
     assert eval(browser.text(".cut code"), {"pandas": pd}) == whole
     browser.search("violin")
     assert "240 long documents" in browser.text(".cut")
+
+
+def test_a_document_and_a_topic_show_their_tone(cli, browser, tmp_path):
+    endings = [" It was wonderful.", " It was awful.", ""]
+    rows = [row | {"text": row["text"] + endings[number % 3]} for number, row in enumerate(tickets()[:30])]
+    table, out = write_csv(tmp_path / "in.csv", rows), tmp_path / "out"
+    cli("train", table, "--out", out, "--topics", 3, "--sentiment", "--sentiment-model", "lexicon")
+    tone = next(row["sentiment"] for row in stored(out, "sentiment") if row["id"] == "a4")
+    assert f"tone −{-tone:.2f}" in browser.open(out / "reports/index.html", "document=a4").text(".note")
+    tone = json.loads(cli("topics", out / "models/default", "--json"))[0]["sentiment"]
+    assert (
+        browser.open(out / "reports/index.html", "topic=0").text(".lead .tone").endswith(f"{abs(tone):.2f}")
+    )

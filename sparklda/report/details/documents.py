@@ -149,6 +149,15 @@ def main_topics(mixtures: Rows, sample: Sample) -> dict[str, list[int]]:
     return Cells(*(column.to_numpy() for column in found.columns)).in_order().as_lists(len(ids))
 
 
+def tones(scores: Rows, sample: Sample) -> list[float | None]:
+    """Of the sample's documents with text, in its order."""
+    ids = sample.with_text["id"].combine_chunks()
+    found = scores.filter(lambda batch: pc.is_in(batch["id"], ids)).collect()
+    return list(
+        pc.round(found["sentiment"].cast(pa.float64()), 2).take(pc.index_in(ids, found["id"])).to_pylist()
+    )
+
+
 def fair_limit(lengths: np.ndarray, total: int) -> int:
     """The greatest length to which texts can be cut and stay within the total. Short ones stay whole."""
     rising = np.sort(lengths).astype(np.int64)

@@ -9,17 +9,19 @@ import pyarrow as pa
 
 from sparklda import schemas
 from sparklda.analysis.disclosure import sayable_texts
+from sparklda.analysis.sentiment.tables import read_sentiment
 from sparklda.analysis.subjects import topic_tree
 from sparklda.analysis.trends.columns import Articles
 from sparklda.report.credit import are_from_wikipedia
 from sparklda.report.details.breakdowns import breakdowns
 from sparklda.report.details.columns import choose_axes, plain_columns, present_columns
-from sparklda.report.details.documents import draw_sample, main_topics
+from sparklda.report.details.documents import draw_sample, main_topics, tones
 from sparklda.report.details.top_entries import per_mille
 from sparklda.report.details.words import word_details
 from sparklda.report.private import texts_to_count
 from sparklda.rows import Rows
 from sparklda.store.models import STORED_TOP_ARTICLES, StoredModel
+from sparklda.store.split import without_copies
 from sparklda.store.text_rules import language_of
 from sparklda.store.workspace import Workspace
 
@@ -87,7 +89,10 @@ def gather(
         "undated": None if private else undated,
         "is_wikipedia": are_from_wikipedia(sample.with_text["url"].to_pylist()),
     }
-    return {"documents": None if private else sample.as_json(axes), "models": models}, facts
+    documents = None if private else sample.as_json(axes)
+    if documents and (scores := read_sentiment(workspace)):
+        documents["tones"] = tones(scores, sample)
+    return {"documents": documents, "models": models}, facts
 
 
 def _top_documents(sources: Sequence[Source], room: int) -> list[list[list[dict[str, Any]]]]:
@@ -115,7 +120,7 @@ def _sayable(workspace: Workspace, source: Source) -> list[list[str]]:
     if source.mixtures is None:
         return [[] for _ in texts]
     words = workspace.read("sentences", schemas.SENTENCES, ["id", "words"])
-    return sayable_texts(words, source.mixtures, texts, language_of(workspace))
+    return sayable_texts(without_copies(workspace, words), source.mixtures, texts, language_of(workspace))
 
 
 def _from_probabilities(

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sparklda import schemas
+from sparklda.analysis.sentiment.tables import SENTIMENT
 from sparklda.files.folder import Folder
 from sparklda.report.details.breakdowns import groupings
 from sparklda.report.details.changes import changed_documents, drifted_model, retired_topics
@@ -22,7 +23,7 @@ from sparklda.store.workspace import Stage, Workspace
 DETAILS = "reports/_details"
 
 # Raise it when the scripts need other details. As a setting, unlike a stage's version, it outdates the table.
-_LAYOUT = 7
+_LAYOUT = 8
 _FILE = "details.json"
 _MOST_MODELS, _MOST_TOPICS = 6, 2000
 
@@ -52,7 +53,16 @@ def ensure_details(
         for model, _ in chosen
         for name in (f"{model.name}/descriptions", f"{model.name}/subjects", summaries_name(model))
     ]
-    inputs = filter(None, [articles, drift, *described, *(manifest for pair in chosen for manifest in pair)])
+    inputs = filter(
+        None,
+        [
+            articles,
+            drift,
+            workspace.manifest(SENTIMENT),
+            *described,
+            *(manifest for pair in chosen for manifest in pair),
+        ],
+    )
     settings: dict[str, Any] = {
         "layout": _LAYOUT,
         "corpora": n_corpora,

@@ -10,7 +10,8 @@ import { linkTo, within } from "./routes.js";
 const [BRIEF_SUBJECTS, BRIEF_TOPICS, BRIEF_FINDINGS] = [12, 3, 4];
 // With more subjects than this, and findings too, a quotation for each would not fit on the sheet.
 const QUOTED_SUBJECTS = 8;
-const LEAST_TONE_GAP = 0.2;
+// With a standard deviation of 0.5, the gap is then about three standard errors.
+const [LEAST_TONE_GAP, LEAST_TONED_DOCUMENTS] = [0.2, 50];
 
 const aboutSomething = (model) => model.names.subjects().filter(({ isGeneral }) => !isGeneral);
 const isTelling = ({ topics }) => !topics[0].is_filler && topics[0].words.length > 0;
@@ -101,7 +102,7 @@ function toneFindings(model) {
   const other_share = toneOf(model.topics);
   const scored = model.names
     .themes()
-    .filter(isTelling)
+    .filter((theme) => isTelling(theme) && theme.share * model.corpus.n_documents >= LEAST_TONED_DOCUMENTS)
     .map((theme) => ({ kind: "tone", theme, share: toneOf(theme.topics), other_share }));
   const [lowest] = largestFirst(
     scored.filter(({ share }) => share != null),
@@ -159,13 +160,13 @@ const SENTENCES = {
   ],
   group: (link, { column, value, share, other_share }) => [
     link,
-    " has ",
-    strong(share),
-    " where ",
+    " is more common where ",
     own(column),
     " is ",
     h("a", { href: linkTo({ column, group: value }) }, own(value)),
-    ", and ",
+    ": ",
+    strong(share),
+    ", against ",
     strong(other_share),
     " elsewhere.",
   ],

@@ -3,7 +3,7 @@ import { h, joined, own, prose, section } from "./dom.js";
 import { growingList } from "./lists.js";
 import { Words } from "./matching.js";
 import { percent, totalShare } from "./numbers.js";
-import { hueOf, sampleNote, shareList, topicLink } from "./parts.js";
+import { hueOf, sampleNote, shareList, signed, topicLink } from "./parts.js";
 import { linkTo } from "./routes.js";
 
 const ALIKE_SHOWN = 5;
@@ -20,6 +20,7 @@ function particulars(documents, row, found) {
     ...documents.columns.map(
       ({ name, values }) => values[row] && h("span", { title: name }, own(values[row])),
     ),
+    documents.tones?.[row] != null && `tone ${signed(documents.tones[row])}`,
     isWebAddress(url) ? originalLink(url) : url && own(url),
   ];
   return h("p.note", joined(parts.filter(Boolean), " · "));

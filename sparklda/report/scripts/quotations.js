@@ -55,8 +55,10 @@ function fromDocuments(model, theme, isWanted = () => true) {
 export function quotation(model, { id, text }) {
   const { documents } = model.corpus;
   const row = documents?.id.indexOf(id) ?? -1;
-  const source =
-    row < 0 ? own(id) : h("a", { href: linkTo({ document: id }) }, own(documents.title[row] || id));
+  // An id that was made from the text tells a reader nothing.
+  const label =
+    documents?.title[row] || (/^[0-9a-f]{16}/.test(id) ? "source" : /^\d+$/.test(id) ? `id ${id}` : id);
+  const source = row < 0 ? own(label) : h("a", { href: linkTo({ document: id }) }, own(label));
   const period = model.time && row >= 0 && groupOf(model, model.time.column, row);
   const isDated = period && !source.textContent.includes(period);
   return h(
