@@ -37,9 +37,8 @@ def trained(texts: list[str]) -> Iterator[tuple[sparklda.Model, Path]]:
 
 def mixed(main: list[str], other: list[str]) -> None:
     """A word that is a function word in only one language, as "war" is, is listed to be read."""
-    stopped = set().union(
-        *(Language.of(likeliest_language(each[:100]) or "en").stop_words for each in (main, other))
-    )
+    codes = [likeliest_language(each[:100]) or "en" for each in (main, other)]
+    stopped = Language.of(codes[0]).with_others(codes).as_one().stop_words
     for share in 0.3, 0.04:
         size = int(min(len(main) / (1 - share), len(other) / share))
         with trained(main[: round(size * (1 - share))] + other[: round(size * share)]) as (model, _):
