@@ -58,11 +58,16 @@ class TermRules:
     @cached_property
     def by_language(self) -> list["TermRules"]:
         """For each of the corpus's languages. One that lacks the word form keeps plain words."""
-        return [self] + [
-            replace(self, language=other)
-            if has_word_form(self.word_form, other.code, other.version)
-            else replace(self, language=other, word_form="plain")
-            for other in self.language.others
+        # Titles and quotations bring English into the texts of every other language.
+        english = self.language.by_code.get("en")
+        borrowed = english.stop_words if english else frozenset()
+        return [
+            replace(
+                self,
+                language=replace(own, stop_words=own.stop_words | borrowed),
+                word_form=self.word_form if has_word_form(self.word_form, code, own.version) else "plain",
+            )
+            for code, own in self.language.by_code.items()
         ]
 
     def term(self, spelling: str) -> str:

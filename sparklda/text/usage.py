@@ -22,7 +22,7 @@ from sparklda.text.rules import rules_code
 from sparklda.text.terms import TermRules, read_tokens
 
 # So many of the corpus's own texts would be marked, if they were new.
-MARKED_SHARE = 0.03
+MARKED_SHARE = 0.025
 
 _OPENING_CHARACTERS = 2000
 _LEAST_TEXTS_A_WORD = 2

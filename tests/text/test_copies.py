@@ -39,15 +39,15 @@ def embedded(new_session):
         yield session.runner()
 
 
-def groups_of(texts, runner):
+def groups_of(texts, runner, scratch=no_scratch):
     """The sets of the places of texts that are copies of each other."""
     columns = split_texts(texts, RULES.language) | {
         "id": [f"{n:04}" for n in range(len(texts))],
         "prose": texts,
     }
     rows = runner.rows(pa.table(columns).select(schemas.SENTENCES.names).cast(schemas.SENTENCES))
-    links = verified_links(candidate_pairs(rows, RULES, no_scratch), rows, RULES, no_scratch)
-    found = linked_groups(links, no_scratch).collect().to_pandas()
+    links = verified_links(candidate_pairs(rows, RULES, scratch), rows, RULES, scratch)
+    found = linked_groups(links, scratch).collect().to_pandas()
     return {frozenset(map(int, group.id)) for _, group in found.groupby("original")}
 
 
@@ -84,6 +84,16 @@ def test_a_template_is_one_group_whatever_name_is_in_it(embedded, template):
     assert len(group) >= 57
 
 
+def test_spark_finds_the_same_groups(embedded, new_session, tmp_path):
+    texts = [f"{name} has joined the channel" for name in NAMES] + sentences(np.random.default_rng(0), 5) * 2
+    with (
+        new_session(RunConfig(runner="spark")) as session,
+        session.workspace(session.locate(tmp_path)) as out,
+    ):
+        assert groups_of(texts, session.runner(), out.scratch) == (expected := groups_of(texts, embedded))
+    assert len(expected) == 6
+
+
 @pytest.mark.parametrize(
     "texts",
     [
@@ -110,7 +120,7 @@ def test_groups_are_scipys_connected_components(embedded, seed):
     assert found.copies.tolist() == expected.transform("size").tolist()
 
 
-def test_a_template_counts_once_in_training_and_each_of_its_rows_gets_a_topic(run, tmp_path, runner_name):
+def test_a_template_counts_once_in_training_and_each_of_its_rows_gets_a_topic(run, tmp_path):
     template = "Dear {}, your parcel left our warehouse and the courier brings it tomorrow morning"
     rows = planted_articles(60) + [{"id": name, "text": template.format(name)} for name in NAMES[:38]]
     run(
@@ -119,7 +129,6 @@ def test_a_template_counts_once_in_training_and_each_of_its_rows_gets_a_topic(ru
         out := tmp_path / "out",
         topics=3,
         iterations=20,
-        runner=runner_name,
     )
     copies = pd.read_parquet(out / "copies")
     assert (set(copies.id), set(copies.original)) == (set(NAMES[:38]), {min(NAMES[:38])})

@@ -42,6 +42,7 @@ def test_a_function_word_of_one_language_stays_a_word_of_another():
 def test_a_quoted_sentence_loses_the_function_words_of_both():
     text = "We have asked them about the ferry, and this is what they said. Die Fähre ist nicht da, if so."
     assert terms_of([text]) == ["asked ferry said fähre"]
+    assert terms_of(["Wir haben das Lied With You auf der Fähre gehört."]) == ["lied fähre gehört"]
 
 
 def test_forms_phrases_and_the_users_words_follow_each_texts_language():

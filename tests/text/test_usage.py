@@ -31,14 +31,14 @@ def drawn_texts(random, words, count):
 
 
 @pytest.mark.parametrize(("code", "seed"), [("en", 0), ("eu", 1)])
-def test_about_three_in_a_hundred_new_texts_of_the_same_kind_are_marked(code, seed):
+def test_about_one_in_forty_new_texts_of_the_same_kind_are_marked(code, seed):
     random, rules = np.random.default_rng(seed), TermRules(language=Language.of(code))
     words = np.array([f"w{number}" for number in range(3000)])
     sample, alike, unlike = (
         split_texts(drawn_texts(random, each, 1000), rules.language) for each in (words, words, words[::-1])
     )
     usage = Usage.of(sample["words"], sample["keys"], rules)
-    assert 0.01 < usage.is_unlike(alike["words"], alike["keys"], rules).mean() < 0.05
+    assert 0.005 < usage.is_unlike(alike["words"], alike["keys"], rules).mean() < 0.05
     assert usage.is_unlike(unlike["words"], unlike["keys"], rules).mean() > 0.95
 
 

@@ -55,7 +55,7 @@ def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]
         if status.unlike is not None and (n_new := status.changes[ADDED] + status.changes[CHANGED]):
             yield (
                 f"Unlike the corpus so far: {status.unlike:,} of the {n_new:,} new texts, or "
-                f"{status.unlike / n_new:.0%}. About {MARKED_SHARE:.0%} is usual"
+                f"{status.unlike / n_new:.0%}. About {MARKED_SHARE:.1%} is usual"
             )
         rows = [
             [check["name"], "passed" if check["passed"] else "FAILED", check["found"]]

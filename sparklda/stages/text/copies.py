@@ -43,15 +43,17 @@ def ensure_copies(workspace: Workspace, sentences: Manifest, config: CorpusConfi
             return workspace.read("sentences", schemas.SENTENCES, ["id", "words", "keys", *columns])
 
         rules = TermRules(language=language_of(workspace))
-        links = verified_links(
-            candidate_pairs(read(), rules, workspace.scratch), read("prose"), rules, workspace.scratch
-        )
+        pairs = candidate_pairs(read(), rules, workspace.scratch)
+        links = verified_links(pairs, read("prose"), rules, workspace.scratch) if len(pairs.head(1)) else None
+        if links is None or not len(links.head(1)):
+            staged.write_small(schemas.COPIES.empty_table(), schemas.COPIES)
+            return {"articles": 0, "left_out": 0}
         groups = linked_groups(links, workspace.scratch)
         n_copies = groups.filter(lambda batch: pc.not_equal(batch["id"], batch["original"])).count()
         n_texts = sentences.facts["articles"] - n_copies
         if has_few := n_texts < _FEW_TEXTS and n_copies > 2 * n_texts:
             groups = linked_groups(links.where("edits", 0), workspace.scratch)
-        counts_once = n_copies > 0 and not (has_few or config.keep_repeated)
+        counts_once = not (has_few or config.keep_repeated)
         if counts_once:
             note(f"copies: {n_copies:,} articles are near copies of others, and are not trained on again")
         sums = groups.with_counts(articles=lambda batch: np.ones(len(batch))).write(staged, schemas.COPIES)
@@ -68,8 +70,6 @@ def candidate_pairs(sentences: Rows, rules: TermRules, scratch: NewScratch) -> R
 
 def verified_links(pairs: Rows, sentences: Rows, rules: TermRules, scratch: NewScratch) -> Rows:
     """`id` and `other` of each pair that holds, and the `edits` between them."""
-    if not len(pairs.head(1)):
-        return pairs.runner.rows(_LINKS.empty_table())
     paired = pairs.select("id").union(pairs.select(id="leader"))
     texts = sentences.join(paired, "id", "semi").map(partial(_with_content, rules), _TEXTS).hold(scratch)
     uses = texts.map(_sentence_uses, _USES).aggregate(["key"], {"texts": "sum"})
@@ -107,8 +107,6 @@ def _verify(frame_keys: frozenset[int], pairs: pa.RecordBatch) -> Columns:
 
 def linked_groups(links: Rows, scratch: NewScratch) -> Rows:
     """COPIES: the connected components, found by passing the lowest id along the links."""
-    if not len(links.head(1)):
-        return links.runner.rows(schemas.COPIES.empty_table())
     both_ways = links.select("id", "other").union(links.select(id="other", other="id"))
     labels = both_ways.map(_lower_id, schemas.only(_LABELS, "id", "label")).aggregate(
         ["id"], {"label": "min"}
