@@ -262,6 +262,18 @@ def test_an_outcome_by_a_column_says_where_a_topics_mean_changes(random):
     assert "Change a year" in printed(shares, columns, of="rating", by="year")
 
 
+def test_a_late_companys_low_ratings_are_no_fall(random):
+    days = random.integers(9, size=2000)
+    is_new = (days > 5) & (random.random(2000) < 0.5)
+    columns = {
+        "date": FIRST_DAY + days,
+        "company": groups(2)[is_new * 1],
+        "rating": random.normal(4 - 2 * is_new),
+    }
+    trends = ask(posts(2000, random), columns, by="date", of="rating")
+    assert (found(trends), trends[7].explained_by) == ([], ["company"])
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(30))
 def test_tiny_and_degenerate_tables_give_an_answer_or_a_reason(seed):

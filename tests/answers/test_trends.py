@@ -68,6 +68,8 @@ def test_ambiguous_dates_and_wrong_columns_get_a_message(trends):
     ):
         with pytest.raises(InputError, match=message):
             trends(*flags)
+    given = ["--by", "region", "--adjust", "slashed", "--where", "slashed<2015", "--read-as", "month-first"]
+    assert sum(each["documents"] for each in trends(*given)[0]["values"]) == 150
     months = trends("--by", "slashed", "--read-as", "month-first", "--every", "month")
     assert [each["value"] for each in months[0]["values"][:2]] == ["2010-01", "2010-02"]
 
@@ -189,3 +191,28 @@ def test_figures_show_the_tables_own_numbers(shared_model, topic_of):
     assert sparklda.plot_course(of_score).layout.yaxis.title.text == "Mean score"
     with pytest.raises(InputError, match="plot_effects shows categories"):
         sparklda.plot_course(by_region)
+
+
+def test_the_text_that_pieces_were_cut_from_is_their_unit(cli, letters, tmp_path):
+    texts = (
+        letters[:90]
+        .groupby(letters.index[:90] // 6)
+        .agg(text=("Body", "\n\n".join), region=("region", "first"))
+    )
+    at = np.where(texts.index % 2, "2024-01-31T20:00:00-08:00", "2024-03-01T00:30:00+09:00")
+    texts.assign(at=at).to_csv(tmp_path / "in.csv", index=False)
+    cli(
+        "train",
+        tmp_path / "in.csv",
+        "--split",
+        "paragraphs",
+        "--topics",
+        "2",
+        "--keep-repeated",
+        "--out",
+        tmp_path / "out",
+    )
+    found = json.loads(
+        cli("trends", tmp_path / "out/models/default", "--by", "at", "--every", "month", "--json")
+    )[0]
+    assert (found["unit"], [each["value"] for each in found["values"]]) == ("source", ["2024-01", "2024-03"])

@@ -27,13 +27,8 @@ def find_trends(
 ) -> Trends:
     if not (themes := themes_of(collection.topics, level)):
         raise InputError("every topic is hidden; bring some back with `sparklda name MODEL --show TOPIC,...`")
-    articles = Articles.stored(collection.workspace)
-    stated = (
-        {articles.column(question.by, "--by").name: question.read_as}
-        if question.by and question.read_as
-        else {}
-    )
-    return Inquiry(narrowed(articles, where, stated), collection.mixtures, themes).answer(question)
+    articles = narrowed(Articles.stored(collection.workspace), where, question.order)
+    return Inquiry(articles, collection.mixtures, themes).answer(question)
 
 
 class Inquiry:
@@ -45,12 +40,8 @@ class Inquiry:
     def __init__(
         self, articles: Articles, mixtures: Rows, themes: Sequence[Theme], others: Sequence[Theme] = ()
     ) -> None:
-        self._articles, self._mixtures, self._themes = (
-            articles,
-            in_large_batches(mixtures, articles.count),
-            [*themes, *others],
-        )
-        self._n_tested = len(themes)
+        self._articles, self._mixtures = articles, in_large_batches(mixtures, articles.count)
+        self._themes, self._n_tested = [*themes, *others], len(themes)
         self._drawn: Sample | None = None
 
     def answer(self, question: Question) -> Trends:

@@ -112,6 +112,11 @@ def choose_axis(survey: Survey, column: str, every: str | None = None, stated: s
     return axis
 
 
+def order_for(survey: Survey, order: str | None) -> str | None:
+    """An order of day and month says nothing of a column without written dates."""
+    return order if survey.readings[ANY_DATE].count else None
+
+
 def holds_dates(survey: Survey, column: str) -> bool:
     """Even if they are ambiguous."""
     return 2 * survey.readings[ANY_DATE].count > survey.stated or _are_numbered_dates(survey, column)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparklda.analysis.trends import dates
-from sparklda.analysis.trends.axis import CATEGORY, likely_reading
+from sparklda.analysis.trends.axis import CATEGORY, likely_reading, order_for
 from sparklda.analysis.trends.column_survey import NUMBER, Survey, as_keys, as_texts, read_as, read_numbers
 from sparklda.analysis.trends.columns import Articles, Column
 from sparklda.errors import ConfigError, InputError
@@ -48,15 +48,15 @@ class _Condition:
         return is_equal if self.sign == "=" else ~is_equal
 
 
-def narrowed(articles: Articles, where: Where, readings: Mapping[str, str] | None = None) -> Articles:
-    """All conditions hold, but of several `=` on one column any will do. `readings` are stated, by column."""
+def narrowed(articles: Articles, where: Where, order: str | None = None) -> Articles:
+    """All conditions hold, but of several `=` on one column any will do. `order` is of day and month."""
     if not (parts := _parts(where)):
         return articles
     columns = [articles.column(name, "--where") for name, _, _ in parts]
     surveys = articles.surveys(columns)
     alternatives: dict[Column | int, list[_Condition]] = {}
     for number, (column, survey, (_, sign, value)) in enumerate(zip(columns, surveys, parts, strict=True)):
-        condition = _condition(column, survey, sign, value, (readings or {}).get(column.name))
+        condition = _condition(column, survey, sign, value, order_for(survey, order))
         alternatives.setdefault(column if sign == "=" else number, []).append(condition)
 
     def are_met(batch: pa.RecordBatch) -> np.ndarray:

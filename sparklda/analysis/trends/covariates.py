@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array, hstack
 
-from sparklda.analysis.trends.axis import Axis, choose_axis
+from sparklda.analysis.trends.axis import Axis, choose_axis, order_for
 from sparklda.analysis.trends.column_survey import Survey
 from sparklda.analysis.trends.columns import Column
 from sparklda.analysis.trends.sums import membership
@@ -30,8 +30,8 @@ class Covariate:
     has_rest: bool = False
 
     @classmethod
-    def of(cls, column: Column, survey: Survey) -> Self:
-        axis = choose_axis(survey, column.name)
+    def of(cls, column: Column, survey: Survey, order: str | None) -> Self:
+        axis = choose_axis(survey, column.name, stated=order_for(survey, order))
         if axis.kind == "category":
             return cls(column, axis)
         if axis.kind == "number":

@@ -99,19 +99,15 @@ def outcome_trends(
     def deviations(batch: pa.RecordBatch) -> np.ndarray:
         return np.asarray(respond(batch) * (batch["outcome"].to_numpy()[:, None] - usual) / usual_shares)
 
-    measured, of_shares = (
-        measure(plan, documents, deviations),
-        measure(replace(plan, adjusted=(), confounders=()), documents, respond),
-    )
+    plain = replace(plan, adjusted=(), confounders=())
+    measured, of_shares = measure(plan, documents, deviations), measure(plain, documents, respond)
     counts = measured.totals.documents
     present, is_thin = counts > 0, thin_values(plan, counts)[counts > 0]
     # A value's mean deviation stands for more where the theme is rarer.
     scales = usual_shares / np.maximum(of_shares.totals.means, _TINY)
-    means, margins = (
-        (usual + scales * measured.means)[present],
-        (scales * _margins(plan, measured, scales))[present],
-    )
-    shares = theme_trends(replace(plan, adjusted=(), confounders=()), themes, of_shares)
+    means = (usual + scales * measured.means)[present]
+    margins = (scales * _margins(plan, measured, scales))[present]
+    shares = theme_trends(plain, themes, of_shares)
 
     found = []
     for t, trend in enumerate(theme_trends(plan, themes, measured)):

@@ -36,12 +36,16 @@ _LEAST_EVENNESS_SO_NAMED = 0.8
 
 def find_confounders(
     sample: Sample,
+    responses: np.ndarray,
     positions: np.ndarray,
     units: np.ndarray,
     held: list[Covariate],
     skipped: Collection[Column],
 ) -> list[Covariate]:
-    """The strongest first, and each given those before it and those that are `held` fixed already."""
+    """The strongest first, and each given those before it and those that are `held` fixed already.
+
+    The `responses` are the numbers whose slopes are asked about: the shares, or what stands for an outcome.
+    """
     rivals = [
         rival
         for column, texts in sample.cells.items()
@@ -52,7 +56,7 @@ def find_confounders(
 
     def slopes(covariates: list[Covariate]) -> tuple[np.ndarray, np.ndarray]:
         design = side_by_side([line(positions), *(designs[each.column] for each in [*held, *covariates])])
-        estimates = regress(design, sample.features, units, slope_contrast(design.shape[1]))
+        estimates = regress(design, responses, units, slope_contrast(design.shape[1]))
         return estimates.values[0], np.maximum(estimates.errors[0, 0], 1e-12)
 
     def strength(rival: Covariate) -> float:

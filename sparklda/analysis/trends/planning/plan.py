@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sparklda.analysis.trends.axis import READ_AS, Axis, choose_axis
+from sparklda.analysis.trends.axis import READ_AS, Axis, choose_axis, order_for
 from sparklda.analysis.trends.column_survey import NUMBER, Survey, read_numbers
 from sparklda.analysis.trends.columns import Articles, Column
 from sparklda.analysis.trends.covariates import Covariate
-from sparklda.analysis.trends.dates import PERIODS
+from sparklda.analysis.trends.dates import ORDERS, PERIODS
 from sparklda.analysis.trends.planning.confounders import find_confounders
 from sparklda.analysis.trends.planning.likeness import Likeness
 from sparklda.analysis.trends.planning.sample import Sample
@@ -60,8 +60,13 @@ class Question:
         lists = ([each] if each in articles.schema.names else each.split(",") for each in given)
         return list(dict.fromkeys(name.strip() for names in lists for name in names if name.strip()))
 
+    @property
+    def order(self) -> str | None:
+        """Of day and month. It holds for every column of written dates."""
+        return self.read_as if self.read_as in ORDERS else None
+
     def about_outcome(self) -> Self:
-        return replace(self, by=self.of, every=None, read_as=NUMBER)
+        return replace(self, by=self.of, every=None)
 
 
 @dataclass(frozen=True)
@@ -129,9 +134,15 @@ def make_plan(
     surveys = dict(zip(columns, articles.surveys(columns), strict=True))
     if outcome:
         _require_numbers(surveys[outcome], outcome, is_axis=outcome == by)
-    axis = choose_axis(surveys[by], by.name, question.every, question.read_as)
+    stated = order_for(surveys[by], question.order) if question.order else question.read_as
+    axis = choose_axis(surveys[by], by.name, question.every, NUMBER if by == outcome else stated)
     plan = Plan(
-        by, axis, n_themes, outcome, [Covariate.of(column, surveys[column]) for column in fixed], unit=unit
+        by,
+        axis,
+        n_themes,
+        outcome,
+        [Covariate.of(column, surveys[column], question.order) for column in fixed],
+        unit=unit,
     )
     days = axis.by_day(surveys[by]) if axis.kind == "time" else None
     if within:
@@ -142,7 +153,7 @@ def make_plan(
         fits = len(days.names) <= min(_MOST_DAYS, _MOST_SLOT_CELLS / n_series / max(n_themes, 1))
         plan = replace(plan, slots=days if fits and not question.every else axis)
 
-    seeks_confounders = bool(plan.slots) and NONE not in names
+    seeks_confounders = axis.kind == "time" and NONE not in names
     if question.unit is not None and not seeks_confounders:
         return plan
     drawn = sample(plan.columns)
@@ -219,7 +230,7 @@ def _with_unit(plan: Plan, sample: Sample, days: Axis | None, source: str | None
         sample.scale,
     )
     found, inner = find_units(
-        sample, likeness, own_units(plan.by, plan.axis, days) if is_line else [], plan.by
+        sample, likeness, own_units(plan.by, plan.axis, days) if is_line else [], plan.by, source
     )
     # The pieces of one text are known to belong together, if there are several texts to a value.
     texts = sample.cells.get(Column((source or "",)))
@@ -233,6 +244,12 @@ def _with_unit(plan: Plan, sample: Sample, days: Axis | None, source: str | None
 def _confounders(plan: Plan, sample: Sample) -> list[Covariate]:
     positions = plan.axis.locate(sample.cells[plan.by])[1]
     units = plan.unit.groups(sample) if plan.unit else np.arange(len(positions))
+    responses = sample.features
+    if plan.outcome:
+        outcomes = read_numbers(sample.cells[plan.outcome])
+        responses = responses * (
+            outcomes[:, None] - outcomes @ responses / np.maximum(responses.sum(axis=0), 1e-30)
+        )
     return find_confounders(
-        sample, positions, units, plan.held, [plan.by, *(each.column for each in plan.held)]
+        sample, responses, positions, units, plan.held, [plan.by, *(each.column for each in plan.held)]
     )

@@ -64,12 +64,12 @@ class Unit:
 
 
 def find_units(
-    sample: Sample, likeness: Likeness, own: Sequence[Unit], by: Column | None
+    sample: Sample, likeness: Likeness, own: Sequence[Unit], by: Column | None, source: str | None = None
 ) -> tuple[Unit | None, Unit | None]:
     """The unit, and if that is a date, any finer one within it.
 
-    `own` are the groupings that the column asked about makes. Of those that are as good, a plain column comes
-    first, then the input's order if it is finer than the dates, and then the dates.
+    `own` are the groupings that the column asked about makes. Of those that are as good, the `source` comes
+    first, then any plain column, then the input's order if it is finer than the dates, and then those.
     """
     others = [
         Unit(column, _are_dates(texts))
@@ -84,7 +84,7 @@ def find_units(
     def count(unit: Unit | None) -> int:
         return int(groupings[unit].max()) + 1 if unit else 0
 
-    others.sort(key=count, reverse=True)
+    others.sort(key=lambda unit: (unit.name != source, -count(unit)))
     plain = best(unit for unit in others if not unit.by_day)
     dated = best([*own, *(unit for unit in others if unit.by_day)])
     if (
