@@ -246,7 +246,9 @@ class _Series:
         ratios = (free * ratios + _BORROWED_SLOTS * np.median(ratios)) / (free + _BORROWED_SLOTS)
         weights = precisions * level**2
         total = weights.sum(axis=0)
-        excess = np.maximum(ratios - 1, 0) * (free + 1) / (total - squares(weights) / total)
+        # Up to one standard error above 1 is put down to sampling, whose own tail is allowed for.
+        by_chance = 1 + np.sqrt(2 / (free + _BORROWED_SLOTS))
+        excess = np.maximum(ratios - by_chance, 0) * (free + 1) / (total - squares(weights) / total)
         # A theme that has been calm so far is no safer from a lump than the others are.
         return float(np.log1p(max(excess[theme], np.median(excess)))), min(
             free + _BORROWED_SLOTS, _MOST_DEGREES

@@ -26,7 +26,7 @@ _MANY_UNITS, _FULL_AGREEMENT, _LEAST_AGREEMENT = 30, 0.9, 0.1
 _ENOUGH_A_VALUE, _LEAST_A_VALUE, _LEAST_ON_A_LINE = 4, 1.5, 5
 # Groupings whose factors are this near the largest are as good.
 _AS_GOOD = 0.85
-_MOST_BLOCKS = 200
+_MOST_BLOCKS, _LONGEST_BLOCK = 200, 300
 # For subheadings. They were set on bills, whose labels have sublabels, against speeches.
 _FEW_A_VALUE, _SUBJECTS, _FAR_MORE = 5, 0.15, 3
 
@@ -105,7 +105,9 @@ class Likeness:
         ):
             return None
         is_sorted = self._positions is None and len(starts) < _LEAST_A_VALUE * self._n_values
-        least = _ENOUGH_A_VALUE * (self._n_values if is_sorted else 2)
+        # A slow drift never levels off, and would leave a large sorted file too few blocks to show anything.
+        a_value = np.clip(n // self._n_values // _LONGEST_BLOCK, _ENOUGH_A_VALUE, _FEW_A_VALUE * 2)
+        least = a_value * self._n_values if is_sorted else 2 * _ENOUGH_A_VALUE
         ladder = [pieces(starts, n, 2**power) for power in range(2, n.bit_length() + 1)]
         ladder = [cuts for cuts in ladder if len(cuts) >= least]
         evidence = [self._evidence(numbered(cuts, n)) for cuts in ladder]
