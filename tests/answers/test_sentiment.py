@@ -80,6 +80,29 @@ def test_another_language_is_refused():
         sparklda.fit(["Das Zimmer war sehr schön."] * 9, topics=2, language="de", sentiment=True)
 
 
+def test_a_text_in_another_language_has_no_tone(reviews, tmp_path):
+    things = [
+        "Zimmer",
+        "Bett",
+        "Essen",
+        "Bad",
+        "Haus",
+        "Wasser",
+        "Fenster",
+        "Licht",
+        "Dach",
+        "Hotel",
+        "Kissen",
+        "Tuch",
+    ]
+    german = [
+        f"Das {thing} war leider nicht so gut, und wir haben es auch gleich gesagt." for thing in things
+    ]
+    rows = pd.DataFrame({"text": [*reviews.text, *german]}).rename_axis("id").reset_index()
+    sparklda.fit(rows, topics=2, sentiment_model="lexicon", out=tmp_path / "out")
+    assert set(pd.read_parquet(tmp_path / "out/sentiment").id.astype(int)) == set(reviews.id)
+
+
 def test_the_embedder_hears_complaints_that_have_no_word_of_feeling():
     try:
         scorer = load_scorer(None, "en")

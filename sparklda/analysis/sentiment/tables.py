@@ -10,6 +10,7 @@ from sparklda import schemas
 from sparklda.analysis.sentiment.scorers import Scorer, load_scorer, tones
 from sparklda.config.sentiment import LEXICON, SentimentConfig
 from sparklda.files.folder import Folder
+from sparklda.progress import log
 from sparklda.rows import Columns, Rows
 from sparklda.stages.mixtures import own_mixtures
 from sparklda.store.best_articles import shares_of
@@ -18,7 +19,7 @@ from sparklda.store.models import PublishedModel
 from sparklda.store.reuse import by_article
 from sparklda.store.text_rules import stored_language
 from sparklda.store.workspace import Stage, Workspace
-from sparklda.text.languages import Language, language_code
+from sparklda.text.languages import Language
 
 SENTIMENT = "sentiment"
 
@@ -36,11 +37,17 @@ def ensure_sentiment(
         return
     language = stored_language(articles.facts)
     score = partial(_scored, language, load_scorer(model, language.code), model in (None, LEXICON))
+    if language.others and model in (None, LEXICON):
+        log.warning("only the English texts get a tone; --sentiment-model takes a classifier that knows more")
 
     def build(staged: Folder) -> None:
-        texts = workspace.read("articles", schemas.ARTICLES, ["id", "language", "text"])
+        texts = workspace.read("articles", schemas.ARTICLES, ["id", "text"])
         scored = by_article(
-            texts, lambda rows: rows.map(score, schemas.SENTIMENT, in_python=True), stage, workspace, earlier
+            texts,
+            lambda rows: rows.map(score, schemas.SENTIMENT, in_python=model == LEXICON),
+            stage,
+            workspace,
+            earlier,
         )
         scored.write(staged, schemas.SENTIMENT)
 
@@ -48,14 +55,13 @@ def ensure_sentiment(
 
 
 def _scored(language: Language, scorer: Scorer, only_english: bool, articles: pa.RecordBatch) -> Columns:
-    """An article that is marked as in a language that the scorer does not know has no row."""
+    """An article in a language that the scorer does not know has no row."""
     if only_english:
-        labels = articles["language"].to_pylist()
-        articles = articles.filter(np.array([language_code(each or "en") in ("en", None) for each in labels]))
-    return {
-        "id": articles["id"],
-        SENTIMENT: tones(articles["text"].to_pylist(), language, scorer).astype(np.float32),
-    }
+        articles = articles.filter(
+            np.array([each.code == "en" for each in language.of_texts(articles["text"].to_pylist())])
+        )
+    scores = tones(articles["text"].to_pylist(), language, scorer)
+    return {"id": articles["id"], SENTIMENT: scores.astype(np.float32)}
 
 
 def read_sentiment(workspace: Workspace) -> Rows | None:
