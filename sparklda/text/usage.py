@@ -24,7 +24,7 @@ from sparklda.text.terms import TermRules, read_tokens
 # So many of the corpus's own texts would be marked, if they were new.
 MARKED_SHARE = 0.025
 
-_OPENING_CHARACTERS = 2000
+_OPENING_CHARACTERS = 1200
 _LEAST_TEXTS_A_WORD = 2
 # The rest were set on pairs of eight English corpora. Uses that are added to either side of the ratio:
 _ADDED_USES = 1.5
@@ -137,8 +137,8 @@ def _uses_by_language(
 
 
 def _hashes(code: str, words: list[str]) -> np.ndarray:
-    found = (xxh3_64_intdigest(f"{code} {word.casefold()}".encode()) for word in words)
-    return np.fromiter(found, np.uint64, len(words)).view(np.int64)
+    found = map(xxh3_64_intdigest, map(str.encode, map(str.casefold, words)))
+    return (np.fromiter(found, np.uint64, len(words)) ^ xxh3_64_intdigest(code.encode())).view(np.int64)
 
 
 def _general_frequencies(code: str) -> tuple[np.ndarray, np.ndarray]:

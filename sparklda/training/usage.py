@@ -11,13 +11,15 @@ from sparklda.store.text_rules import workspace_rules
 from sparklda.store.workspace import Workspace
 from sparklda.text.usage import Usage, opening_columns
 
-_DRAWN_ARTICLES = 20_000
+# Of content words, of which the scored opening of a long article has about so many.
+_DRAWN_TOKENS, _OPENING_TOKENS = 250_000, 100
 
 
 def write_usage(workspace: Workspace, model: Folder) -> dict[str, tuple[float, float]]:
     """From a sample of the training text. Returns the limits, for the model's manifest."""
     vocabulary = workspace.require("vocabulary")
-    share = _DRAWN_ARTICLES / workspace.require("corpus").facts["train_articles"]
+    sizes = workspace.require("corpus").facts
+    share = _DRAWN_TOKENS / min(sizes["train_tokens"], _OPENING_TOKENS * sizes["train_articles"])
 
     def openings(batch: pa.RecordBatch) -> Columns:
         drawn = batch.filter(is_drawn(batch["id"], share, 0))
