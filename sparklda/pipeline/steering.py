@@ -135,15 +135,20 @@ def _words_for(
     description: str, workspace: Workspace, reader: TextReader, meaning: Meaning | None
 ) -> list[str]:
     """Of the vocabulary: those nearest to it in meaning, or without an embedder its own."""
-    vocabulary = (workspace / "vocabulary").read_small(schemas.VOCABULARY, ["word"])["word"]
-    own = vocabulary.take(reader.word_ids([description])[0].values.unique()).to_pylist()
+    vocabulary = (workspace / "vocabulary").read_small(schemas.VOCABULARY)
+    words, own = vocabulary["word"].to_pylist(), set(reader.word_ids([description])[0].as_py())
     if not (meaning and meaning.embedder):
-        return sorted(own)
+        return sorted(words[each] for each in own)
     name = ensure_word_vectors(workspace, meaning.embedder).name
-    common = (workspace / name).read_small(schemas.WORD_VECTORS)
-    vectors = load_embedder(meaning.embedder).embed([description, *own])
-    cosines = np.vstack([vectors[1:], as_matrix(common["vector"])]) @ vectors[0]
-    return nearest_words(dict(zip([*own, *common["word"].to_pylist()], cosines.tolist(), strict=True)))
+    common = as_matrix((workspace / name).read_small(schemas.WORD_VECTORS)["vector"])
+    rare = sorted(each for each in own if each >= len(common))
+    vectors = load_embedder(meaning.embedder).embed([description, *(words[each] for each in rare)])
+    word_ids = np.array([*range(len(common)), *rare])
+    shares = (
+        vocabulary["documents"].to_numpy()[word_ids] / workspace.require("corpus").facts["train_articles"]
+    )
+    nearest = nearest_words(vectors[0], np.vstack([common, vectors[1:]]), shares)
+    return sorted(words[each] for each in word_ids[nearest])
 
 
 def recorded_steering(guides: Sequence[Guide], meaning: Meaning | None) -> dict[str, Any]:

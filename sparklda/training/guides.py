@@ -29,6 +29,7 @@ _LEAST_LIFT, _LEAST_MEETINGS = 5, 2
 _LEAST_SIZE = 0.05
 # A few words stand for a description, if they are near enough to it, and nearly as near as the nearest.
 _NEAREST_WORDS, _LEAST_COSINE, _OF_THE_NEAREST = 6, 0.35, 0.75
+_BROAD_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,18 @@ def read_guides(listed: Mapping[str, Sequence[str]], reader: TextReader) -> list
     ]
 
 
-def nearest_words(cosines: Mapping[str, float]) -> list[str]:
-    """The words that stand for a guide's name or sentence, from each word's cosine with it."""
-    nearest = sorted(cosines, key=lambda word: (-cosines[word], word))[:_NEAREST_WORDS]
-    return sorted(
-        word for word in nearest if cosines[word] >= max(_LEAST_COSINE, _OF_THE_NEAREST * cosines[nearest[0]])
-    )
+def nearest_words(description: np.ndarray, vectors: np.ndarray, document_shares: np.ndarray) -> np.ndarray:
+    """The rows of `vectors` whose words stand for a guide's name or sentence, nearest first.
+
+    "Stolen card" is not every text on a card. So a word of very many documents is left out, and so are its
+    other forms, if any word remains.
+    """
+    cosines = vectors @ description
+    near = np.flatnonzero(cosines >= max(_LEAST_COSINE, _OF_THE_NEAREST * cosines.max()))
+    broad = near[document_shares[near] > _BROAD_SHARE]
+    narrow = near[(vectors[near] @ vectors[broad].T).max(axis=1, initial=0) < cosines[near]]
+    chosen = narrow if len(narrow) else near
+    return chosen[np.argsort(-cosines[chosen], kind="stable")[:_NEAREST_WORDS]]
 
 
 def _ids_of(phrase: str, reader: TextReader) -> list[int]:

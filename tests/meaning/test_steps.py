@@ -18,6 +18,7 @@ from sparklda.text.cues import openings, read_cues, term_hashes
 from sparklda.text.encoding import split_texts
 from sparklda.text.languages import Language
 from sparklda.text.terms import TermRules
+from sparklda.training.guides import nearest_words
 
 ENGLISH = Language.of("en")
 
@@ -118,3 +119,10 @@ def test_a_column_of_vectors_is_read_as_tools_save_it(cells):
 def test_a_column_that_is_no_vectors_is_refused(cells, cause):
     with pytest.raises(InputError, match=cause):
         given_vectors(pa.array(cells), "v")
+
+
+def test_a_guide_leaves_out_a_word_of_very_many_texts_and_its_forms_if_another_remains():
+    card, _, stolen, rain = vectors = unit_rows(np.array([[1, 0, 0], [1, 0, 0.3], [0, 1, 0], [0, 0, 1]]))
+    shares = np.array([0.4, 0.03, 0.02, 0.02])
+    assert nearest_words(unit_rows((card + stolen)[None])[0], vectors, shares).tolist() == [2]
+    assert nearest_words(unit_rows((card - 0.1 * rain)[None])[0], vectors, shares).tolist() == [0, 1]
