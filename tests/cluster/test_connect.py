@@ -1,7 +1,9 @@
 """The Python API on the DataFrames of a real Spark Connect server, which runs in a process of its own."""
 
+import os
 import sys
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -39,7 +41,8 @@ def remote(tmp_path_factory):
         *("--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"),
     ]
     python = {"PYSPARK_PYTHON": sys.executable, "PYTHONPATH": str(ROOT)}
-    with Servers(tmp_path_factory.mktemp("connect")) as servers:
+    # A remote session marks the environment, and no later test could start a local one.
+    with Servers(tmp_path_factory.mktemp("connect")) as servers, patch.dict(os.environ):
         servers.start("server", *command, ready="Spark Connect server started", environment=python)
         session = SparkSession.builder.remote(f"sc://{LOOPBACK}:{port}").getOrCreate()
         yield session
