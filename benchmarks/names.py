@@ -1,7 +1,7 @@
 """The figures of docs/answers.md on names, subjects, summaries and tone.
 
 python -m benchmarks.names nearest MODEL...        trained models, beside their articles
-python -m benchmarks.names cost MODEL...           the same
+python -m benchmarks.names cost CORPUS... [--topics K] [--model none]
 python -m benchmarks.names subjects MODEL...       whose articles have a `label`
 python -m benchmarks.names summaries OPINOSIS.jsonl OPINOSIS_SUMMARIES.jsonl
 python -m benchmarks.names tone TABLE.parquet...   with `text`, and a `label` or a `rating` from 1 to 5
@@ -9,9 +9,6 @@ python -m benchmarks.names tone TABLE.parquet...   with `text`, and a `label` or
 
 import argparse
 import logging
-import os
-import resource
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -58,24 +55,35 @@ def nearest(arguments: argparse.Namespace) -> Iterator[str]:
         yield f"{model}: {names.mean():.3f} by names, {words.mean():.3f} by top words (error {error:.3f})"
 
 
+_TIMED_TRAIN = """
+import resource, sys, time
+from sparklda.cli import run
+from sparklda.cli.commands import train as command
+from sparklda.pipeline import train
+
+def timed(*arguments, describe=train.ensure_descriptions):
+    started = time.process_time()
+    describe(*arguments)
+    spent.append(time.process_time() - started)
+
+def reported(*arguments, update=command.update_reports, **options):
+    result = update(*arguments, **options)
+    whole = sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    print(f"{sum(spent):.2f} of {whole:.2f} core s: {sum(spent) / (whole - sum(spent)):+.0%}", flush=True)
+    return result
+
+spent, train.ensure_descriptions, command.update_reports = [], timed, reported
+run()
+"""
+
+
 def cost(arguments: argparse.Namespace) -> Iterator[str]:
-    """Core seconds of `topics` when it must describe the model, less those when it need not."""
-
-    def core_seconds(model: Path) -> float:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([sys.executable, "-m", "sparklda", "topics", model], check=True, capture_output=True)
-        return float(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2]))
-
-    for model in arguments.paths:
+    """Of names, subjects and summaries, within one whole `train`."""
+    for corpus in arguments.paths:
         with tempfile.TemporaryDirectory() as folder:
-            copy = (
-                shutil.copytree(model.parents[1], Path(folder, "out"), copy_function=os.link)
-                / "models"
-                / model.name
-            )
-            for table in (copy / "descriptions", copy / "subjects", copy.parents[1] / "topic_summaries"):
-                shutil.rmtree(table)
-            yield f"{model}: {core_seconds(copy) - core_seconds(copy):.2f} core s"
+            flags = ["--out", folder, "--topics", arguments.topics, "--embeddings", arguments.model or "auto"]
+            command = [sys.executable, "-c", _TIMED_TRAIN, "train", corpus, *flags]
+            yield f"{corpus.name}: {subprocess.check_output(command, text=True).splitlines()[0]}"
 
 
 def subjects(arguments: argparse.Namespace) -> Iterator[str]:
@@ -144,7 +152,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("paths", type=Path, nargs="+")
-    parser.add_argument("--model", help="the embedder of `nearest`, or the --sentiment-model of `tone`")
+    parser.add_argument("--model", help="the embedder, or the --sentiment-model of `tone`")
+    parser.add_argument("--topics", default="50", help="for `cost`")
     arguments = parser.parse_args()
     logging.getLogger("sparklda").setLevel(logging.WARNING)
     for line in measures[arguments.measure](arguments):
