@@ -236,7 +236,7 @@ class Runner(ABC):
 
     def live_rows(self, table: UsersFile) -> Rows:
         """The columns of a Delta, Iceberg or catalog table, then PATH and ROW."""
-        raise ConfigError(f"to read the table {table.path}, `pip install 'sparklda[lakehouse]'`")
+        raise ConfigError(f"to read {table.path}, pip install '.[lakehouse]' in a clone of sparklda")
 
     def overlapping(self, scratch: NewScratch) -> AbstractContextManager[None]:
         """Around work that several threads start at once."""

@@ -74,7 +74,9 @@ def _require_runtime(source: str, paths: tuple[str, ...]) -> None:
     if not paths:
         raise UnavailableError(f"{source} has no model: neither ONNX with a tokenizer.json, nor PyTorch's")
     if not _can_run(paths):
-        raise UnavailableError(f"{source} has no ONNX file; to run it, pip install 'sparklda[transformers]'")
+        raise UnavailableError(
+            f"{source} has no ONNX file; to run it, pip install '.[transformers]' in a clone of sparklda"
+        )
 
 
 def _files_in(name: str, folder: Path) -> ModelFiles:

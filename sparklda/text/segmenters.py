@@ -90,7 +90,7 @@ def segmenter(name: str, language: str) -> Callable[[str], str]:
     except ImportError as error:
         raise ConfigError(
             f"finding the words of the language {language!r} takes more packages: "
-            "pip install 'sparklda[languages]'"
+            "in a clone of sparklda, pip install '.[languages]'"
         ) from error
     runs = re.compile(script)
     return lambda text: runs.sub(lambda run: f" {' '.join(cut(run[0]))} ", text)

@@ -174,5 +174,5 @@ def test_what_cannot_be_read_gets_its_remedy(ingest, monkeypatch):
     with pytest.raises(InputError, match=r"1 scanned.*text layer"):
         ingest({"scan.pdf": pdf("")})
     monkeypatch.setitem(sys.modules, "pypdf", None)
-    with pytest.raises(InputError, match=r"needs pypdf; run pip install 'sparklda\[documents\]'"):
+    with pytest.raises(InputError, match=r"needs pypdf; run pip install '\.\[documents\]'"):
         ingest({})

@@ -83,7 +83,7 @@ def test_a_lost_file_and_a_missing_library_are_named(cli, tmp_path, monkeypatch)
     with pytest.raises(InputError, match=f"cannot read the table {table}"):
         cli("ingest", table, "--out", tmp_path / "w")
     monkeypatch.setattr(lakehouse, "find_spec", lambda _: None)
-    with pytest.raises(ConfigError, match=r"sparklda\[lakehouse\]"):
+    with pytest.raises(ConfigError, match=r"\.\[lakehouse\]"):
         cli("ingest", table, "--out", tmp_path / "w")
 
 

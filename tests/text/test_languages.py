@@ -143,5 +143,5 @@ def test_text_whose_words_cannot_be_found_is_refused(language, sample, message):
 def test_a_missing_segmenter_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "rjieba", None)
     segmenter.cache_clear()
-    with pytest.raises(ConfigError, match=r"^[^\n]*pip install 'sparklda\[languages\]'$"):
+    with pytest.raises(ConfigError, match=r"^[^\n]*pip install '\.\[languages\]'$"):
         require_spaces(Language.of("zh"))

@@ -168,7 +168,7 @@ def test_without_their_segmenter_they_get_a_warning_and_stop_nothing(run, tmp_pa
     source = as_file(tmp_path / "in.jsonl", texts_in("en", 30) + texts_in("zh", 3))
     warning = run("ingest", [source], tmp_path / "out").facts["warning"]
     assert "3 in zh" in warning
-    assert "sparklda[languages]" in warning
+    assert ".[languages]" in warning
 
 
 def test_the_lines_of_one_file_have_their_own_languages(run, tmp_path):

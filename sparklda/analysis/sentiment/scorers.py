@@ -107,7 +107,7 @@ class ClassifierScorer:
 @cache
 def _classifier(model: str) -> tuple[Any, dict[str, float], Lock]:
     if not (find_spec("transformers") and find_spec("torch")):
-        raise InputError(f"to run {model}, pip install 'sparklda[transformers]'")
+        raise InputError(f"to run {model}, pip install '.[transformers]' in a clone of sparklda")
     from transformers import pipeline
 
     try:

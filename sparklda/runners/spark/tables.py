@@ -50,7 +50,7 @@ def catalog_table(spark: SparkSession, given: str) -> LiveTable:
 def live_rows(spark: SparkSession, table: LiveTable) -> DataFrame:
     """The table's columns, PATH and ROW."""
     remedy = "give Spark its connector with --packages"
-    remedy += ", or `pip install 'sparklda[lakehouse]'`" if table.is_local else ""
+    remedy += ", or pip install '.[lakehouse]' in a clone of sparklda" if table.is_local else ""
     with _refusing(f"Spark cannot read the table {table.path}; {remedy}"):
         if table.kind == "catalog":
             frame = spark.table(table.path.partition(":")[2])

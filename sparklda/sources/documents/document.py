@@ -47,7 +47,7 @@ def with_extra(file: TextFile) -> Iterator[None]:
     except ImportError as error:
         raise InputError(
             f"{file.path} is {file.format.value}, which needs {error.name}; "
-            "run pip install 'sparklda[documents]', on every machine that reads it"
+            "run pip install '.[documents]' in a clone of sparklda, on every machine that reads it"
         ) from error
 
 

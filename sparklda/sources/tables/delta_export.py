@@ -23,7 +23,7 @@ def exported_to_delta(target: Folder, *, overwrite: bool) -> Iterator[Path]:
     if not target.is_local:
         raise InputError(f"a Delta table is written to a local or mounted folder, and {target.path} is none")
     if not find_spec("deltalake"):
-        raise ConfigError("to write a Delta table, `pip install 'sparklda[lakehouse]'`")
+        raise ConfigError("to write a Delta table, pip install '.[lakehouse]' in a clone of sparklda")
     from deltalake import CommitProperties, write_deltalake
 
     _require_replaceable(target, overwrite)
