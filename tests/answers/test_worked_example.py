@@ -1,4 +1,4 @@
-"""The example of docs/answers.md, on real speeches."""
+"""The example of docs/tutorial.md, on real speeches."""
 
 import re
 
@@ -13,10 +13,11 @@ def test_the_notebook_finds_that_immigration_has_grown():
 
 
 def test_the_manual_has_the_notebooks_statements():
-    (example,) = examples("docs/answers.md", "python")
+    example = "".join(examples("docs/tutorial.md", "python"))
 
     def statements(code):
         lines = (re.sub(r"^print\((.*)\)$", r"\1", line) for line in code.splitlines())
-        return [line for line in lines if line not in ("", "model") and not line.startswith("#")]
+        aside = ("#", "import ", "paragraphs.to_csv")
+        return [line for line in lines if line not in ("", "model") and not line.startswith(aside)]
 
     assert statements(example) == statements("\n".join(notebook_code("answers")))
