@@ -22,7 +22,7 @@ from sparklda.store.workspace import Workspace
 if TYPE_CHECKING:
     from sparklda.runners.spark.launch import Launcher
 
-# docs/architecture.md has the measurements behind these.
+# docs/commands.md gives the reasons for these.
 MOST_EMBEDDED_BYTES, MOST_EMBEDDED_ARCHIVE_BYTES, _FEW_CORES = 2**31, 2**26, 4
 _IN_CATALOG = "table:"
 _LEAST_BYTES_FOR_PROCESSES, _MOST_BYTES_OF_A_SHORT_JOB = 2**19, 2**27
