@@ -37,13 +37,10 @@ def update_reports(
 ) -> list[Row]:
     """Also when a new corpus has only made the models stale. Returns the rows of reports/metrics.
 
-    An earlier release's reports stay as they are until something changes, or they are asked for.
     The page shows the model `opens_on` first, or else the one that it showed before.
     """
     keep_choices(root, config)
-    rows = _update_reports(
-        root, is_asked_for=is_asked_for, has_choices=config != ReportConfig(), opens_on=opens_on
-    )
+    rows = _update_reports(root, is_asked_for=is_asked_for, opens_on=opens_on)
     if config.private:
         withdraw_pages(root)
     return rows
@@ -93,17 +90,13 @@ def _is_private(root: Workspace) -> bool:
     return any(privacy.is_private(workspace.root) for workspace in [root, *metrics.workspaces(root)])
 
 
-def _update_reports(
-    root: Workspace, *, is_asked_for: bool, has_choices: bool, opens_on: str | None
-) -> list[Row]:
+def _update_reports(root: Workspace, *, is_asked_for: bool, opens_on: str | None) -> list[Row]:
     corpora = [(workspace, metrics.model_rows(workspace)) for workspace in metrics.workspaces(root)]
     rows = [row for _, its_rows in corpora for row in its_rows]
     if stale := [row["model"] for row in rows if row["stale"]]:
         more = f" and {len(stale) - 5:,} more" if len(stale) > 5 else ""
         log.warning("stale, from an earlier corpus, and so without scores: %s%s", ", ".join(stale[:5]), more)
     if not rows or not (is_asked_for or root.is_writable):
-        return rows
-    if not (is_asked_for or root.published or has_choices) and _is_of_earlier_format(root, rows):
         return rows
     for workspace, its_rows in corpora:
         if workspace is not root:
@@ -161,17 +154,6 @@ def _describe(workspace: Workspace) -> None:
         is_shown = workspace.manifest(f"{model.name}/top_articles") and was_trained_on(model, articles)
         if is_shown and not workspace.manifest(f"{model.name}/subjects"):
             ensure_descriptions(workspace, PublishedModel(workspace / model.name, model))
-
-
-def _is_of_earlier_format(root: Workspace, rows: list[Row]) -> bool:
-    """And up to date as far as its metrics show."""
-    is_old = bool(stamp := _stamp(root)) and "renames" not in stamp and (root / PAGE).exists()
-    stored = (
-        (root / "reports/metrics").read_small(schemas.METRICS, ["model", "perplexity"]) if is_old else None
-    )
-    return stored is not None and stored.to_pylist() == [
-        {name: row[name] for name in stored.column_names} for row in rows
-    ]
 
 
 def _write_table(workspace: Workspace, name: str, table: pa.Table) -> Manifest:

@@ -43,6 +43,8 @@ def train(
     else:
         model = train_afresh(workspace, corpus, summaries, config)
     describe(workspace, model)
+    if not workspace.published:
+        log.info("everything is up to date")
     return model
 
 
@@ -70,7 +72,6 @@ def describe(workspace: Workspace, model: PublishedModel) -> None:
     ensure_top_articles(workspace, model, lambda: own_mixtures(workspace, model))
     ensure_scores(workspace, model)
     ensure_topic_sentiment(workspace, model)
-    # A command that finds an earlier release's workspace up to date adds nothing to it.
-    if workspace.published:
+    if workspace.is_writable:
         ensure_descriptions(workspace, model)
         write_names(model.folder, StoredModel.read(model.folder, shown_only=True).names)

@@ -47,14 +47,14 @@ def test_a_model_that_is_saved_again_keeps_its_rules(path):
     np.testing.assert_allclose(np.stack(mixtures), expected["mixtures"], atol=1e-5)
 
 
-def test_the_same_commands_change_nothing(cli, stored, monkeypatch):
+def test_the_same_commands_change_only_reports(cli, stored, monkeypatch):
     monkeypatch.delenv("SPARKLDA_EMBEDDINGS")
     before = contents(stored)
     for command in (TRAIN_DEFAULT, INFER, SAMPLE, STUDY, JANUARY, FEBRUARY, ["evaluate", "tickets"]):
         cli(*command)
-    changed = {path for path, content in contents(stored).items() if before.get(path) != content}
-    assert {path for path in changed if not path.startswith(("series/runs/", "series/status.json"))} == set()
-    assert before.keys() <= contents(stored).keys()
+    after = contents(stored)
+    changed = {path for path, content in before.items() if after.get(path) != content}
+    assert {path for path in changed if "reports/" not in path and path != "series/status.json"} == set()
 
 
 def test_going_back_to_an_earlier_vocabulary_retrains_nothing(cli, stored):

@@ -12,7 +12,7 @@ from sparklda import schemas
 from sparklda.config import InputConfig, recorded
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
-from sparklda.progress import log, note
+from sparklda.progress import log
 from sparklda.rows import Columns, Rows, columns_of, has
 from sparklda.sources.discovery import checksums
 from sparklda.sources.formats import DOCUMENTS, InputFile
@@ -60,7 +60,7 @@ def ensure_articles(
     stage, sums = articles_stage(workspace, files, config)
     finished = workspace.finished(replace(stage, name="skipped")) and workspace.finished(stage)
     if finished and rules in (None, stored_language(finished.facts)):
-        note("articles: up to date")
+        log.debug("articles: up to date")
         return finished
     is_fixed = rules is not None
     rules = rules or (None if workspace.rebuild else _rules_so_far(earlier or workspace, config))
