@@ -89,6 +89,8 @@ def table_rows(earlier: Version, now: Version, table: Path, by: str) -> Iterator
         costs[name] = earlier.run(*words), now.run(*words)
         yield row(name, *costs[name])
     train_earlier, train_now = next(iter(costs.values()))
+    by_words = now.run("train", table, "--out", "by-words", "--topics", 20, "--embeddings", "none")
+    yield row("`train`, the table, `--embeddings none`", train_earlier, by_words)
     first = now.run(
         "train", table, "--out", "first", "--topics", 20, NUMBA_CACHE_DIR=str(now.folder / "kernels")
     )
@@ -113,7 +115,7 @@ def main() -> None:
     parser.add_argument("--by", default="party", help="a column of the table")
     parser.add_argument("--large", type=Path, help="run embedded")
     parser.add_argument(
-        "--against", default="1630b45", help="the earlier commit; by default the first release"
+        "--against", default="a7694bd", help="the earlier commit; by default the last release"
     )
     arguments = parser.parse_args()
     if not (sample := arguments.table or arguments.corpus or arguments.large):
