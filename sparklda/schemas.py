@@ -126,7 +126,7 @@ TOPIC_COUNT = pa.schema({"topics": pa.int32(), "perplexity": pa.float64(), "gain
 NAMES = pa.schema(
     {"topic_uid": pa.string(), "name": pa.string(), "is_hidden": pa.bool_()}
     | dict.fromkeys(["subject", "llm_name", "llm_subject", "description", "subject_description"], pa.string())
-    | dict.fromkeys(["llm_question", "llm_subject_question"], pa.string())
+    | dict.fromkeys(["llm_question", "llm_subject_question", "made_subject"], pa.string())
 )
 MIXTURES = pa.schema(
     {

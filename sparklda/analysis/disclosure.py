@@ -1,7 +1,7 @@
 """What a private page may say: only what at least LEAST_DOCUMENTS distinct documents say.
 
-Texts that differ only in case, numbers and punctuation are copies, and count once. The driver holds at most
-LEAST_DOCUMENTS hashes for each thing that is asked about.
+Copies count once: texts that differ only in case, numbers and punctuation, and near copies. The driver holds
+a bounded number of hashes or openings for each thing that is asked about.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -14,6 +14,8 @@ from xxhash import xxh3_64_intdigest
 
 from sparklda.analysis.trends.axis import Axis
 from sparklda.rows import Columns, Rows, columns_of
+from sparklda.store.best_articles import places_in
+from sparklda.text.copies.verifying import MOST_EDITED_SHARE
 from sparklda.text.languages import Language
 from sparklda.text.terms import PHRASE_JOINER
 
@@ -21,6 +23,8 @@ LEAST_DOCUMENTS = 10
 
 # A document is one of a topic's if the topic has this share of it, or this many of its words.
 LEAST_SHARE, _LEAST_TOKENS = 0.1, 10
+# To tell near copies, so many of the documents that have a word are compared, by their openings.
+_TEXTS_A_WORD, _COMPARED_WORDS, _COMPARED_CHARACTERS = 40, 250, 1500
 _NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalpha())
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _TOPICS = pa.schema({"id": pa.string(), "topics": pa.list_(pa.int64())})
@@ -49,6 +53,50 @@ def _few_users(uses: np.ndarray) -> np.ndarray:
     distinct = ordered[:, np.diff(ordered, prepend=-1).any(axis=0)]
     places = np.arange(distinct.shape[1]) - distinct[0].searchsorted(distinct[0])
     return distinct[:, places < LEAST_DOCUMENTS]
+
+
+def are_enough(texts: Iterable[Sequence[str]]) -> bool:
+    """Whether enough of these lists of words are no near copies of each other. For texts without copies/."""
+    from rapidfuzz.distance import Levenshtein
+
+    distinct: list[Sequence[str]] = []
+    for text in (each[:_COMPARED_WORDS] for each in texts):
+        if all(Levenshtein.normalized_distance(text, other) > MOST_EDITED_SHARE for other in distinct):
+            distinct.append(text)
+        if len(distinct) == LEAST_DOCUMENTS:
+            return True
+    return False
+
+
+def widely_said(documents: Rows, words: pa.Array) -> list[str]:
+    """Those that enough distinct documents have in their `words`, judged from a few documents for each."""
+
+    def uses(batch: pa.RecordBatch) -> pa.Table:
+        tokens = pc.ascii_split_whitespace(batch["words"])
+        places = pc.index_in(tokens.flatten(), words)
+        rows, owners = np.unique(
+            pc.list_parent_indices(tokens).filter(places.is_valid()), return_inverse=True
+        )
+        texts = batch["words"].take(rows)
+        found = {"word": places.drop_null(), "key": copy_keys(texts.to_pylist())[owners], "text": owners}
+        few = _few_texts(pa.table(found))
+        return few.set_column(
+            2, "text", pc.utf8_slice_codeunits(texts.take(few["text"]), 0, _COMPARED_CHARACTERS)
+        )
+
+    found = documents.reduce(uses, lambda *parts: _few_texts(pa.concat_tables(parts)))
+    texts: list[list[list[str]]] = [[] for _ in words]
+    for row in [] if found is None else found.to_pylist():
+        texts[row["word"]].append([token for token in row["text"].split() if token[0].isalpha()])
+    return [word for word, its in zip(words.to_pylist(), texts, strict=True) if are_enough(its)]
+
+
+def _few_texts(uses: pa.Table) -> pa.Table:
+    distinct = uses.group_by(["word", "key"], use_threads=False).aggregate([("text", "min")])
+    ordered = distinct.rename_columns(uses.column_names).sort_by(
+        [("word", "ascending"), ("key", "ascending")]
+    )
+    return ordered.filter(places_in(ordered["word"].to_numpy()) < _TEXTS_A_WORD)
 
 
 def sayable_texts(

@@ -5,6 +5,7 @@ import pyarrow as pa
 from sparklda import schemas
 from sparklda.files.folder import Folder
 from sparklda.rows import Columns, Rows
+from sparklda.store.integrity import require_whole
 from sparklda.store.manifest import read_manifest
 from sparklda.store.text_rules import term_rules, usage_of
 from sparklda.store.workspace import Workspace
@@ -17,6 +18,7 @@ def unlike_marks(workspace: Workspace, model: Folder, only: Rows | None = None) 
     manifest = read_manifest(model)
     if not (manifest and "usage_limits" in manifest.facts and workspace.manifest("sentences")):
         return None
+    require_whole(model)
     usage = usage_of((model / "usage").read_small(schemas.USAGE), manifest)
     rules = term_rules(
         manifest.facts["text"], {"repeated": (model / "repeated").read_small(schemas.REPEATED)}

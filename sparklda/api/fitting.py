@@ -27,7 +27,7 @@ from sparklda.config.steering import AUTO
 from sparklda.errors import ConfigError
 from sparklda.files.folder import Folder
 from sparklda.files.temporary import temporary_folder
-from sparklda.pipeline.carried import config_from
+from sparklda.pipeline.carried import carry_choices, config_from
 from sparklda.pipeline.described import described
 from sparklda.pipeline.ingest import ingest, require_open
 from sparklda.pipeline.report import keep_choices, update_reports
@@ -75,7 +75,7 @@ def fit(
     loaded = start_from if isinstance(start_from, Model | None) else load_model(start_from)
     earlier = loaded._stored if loaded else None
     if earlier:
-        config = config_from(earlier.manifest, None, *layers, columns=list(getattr(data, "columns", [])))
+        config = config_from(earlier, None, *layers, columns=list(getattr(data, "columns", [])))
     require_steerable(config, earlier)
     given = CallersData(data, config)
     with given.session(spark) as session, ExitStack() as unless_done:
@@ -86,6 +86,8 @@ def fit(
             require_open(workspace)
             articles = ingest(workspace, given.files(session, workspace), config.input)
             keep_choices(workspace, config.report)
+            if loaded:
+                carry_choices(workspace, session.locate(loaded._home))
             trained = train(workspace, articles, config, earlier)
             if out:
                 update_reports(workspace, config.report, opens_on=config.model.name)

@@ -6,8 +6,12 @@ from typing import Any
 
 from sparklda.config import Config, CorpusConfig, InputConfig, load_config
 from sparklda.files.folder import Folder
+from sparklda.report.details.columns import present_columns
+from sparklda.store import privacy
 from sparklda.store.manifest import Manifest, read_manifest
-from sparklda.store.models import inputs_key, was_trained_on
+from sparklda.store.models import StoredModel, inputs_key, was_trained_on
+from sparklda.store.names import keeper_of
+from sparklda.store.workspace import Workspace
 
 # These say how to read one file, and may be wrong for another.
 _OF_A_FILE = ("text_column", "id_column", "encoding", "quotes", "sheet", "allow_truncated")
@@ -16,7 +20,7 @@ _OF_TEXT = [each.name for section in (InputConfig, CorpusConfig) for each in fie
 
 
 def config_from(
-    model: Manifest,
+    model: StoredModel,
     folder: Folder | None,
     *layers: Mapping[str, Any],
     inputs: Sequence[str] = (),
@@ -26,7 +30,7 @@ def config_from(
 
     Stop words and kept words add to the model's, and a word may move between the two.
     """
-    had, given = settings_of(model, folder), load_config(*layers).corpus
+    had, given = settings_of(model.manifest, folder), load_config(*layers).corpus
     if had.pop("inputs_key", None) != inputs_key(inputs):
         had = {
             key: value
@@ -37,7 +41,20 @@ def config_from(
         "stop_words": {*had["stop_words"], *given.stop_words} - {*given.keep_words},
         "keep_words": {*had["keep_words"]} - {*given.stop_words} | {*given.keep_words},
     }
+    if (tone := model.later.get("sentiment")) and all(each.get("sentiment") is not False for each in layers):
+        had |= {"sentiment": True, "sentiment_model": tone.facts.get("model")}
     return load_config(had, *layers, lists)
+
+
+def carry_choices(workspace: Workspace, model: Folder) -> None:
+    """For --from into another folder: the --private and --group of the model's, unless it has its own."""
+    if workspace.is_writable and (keeper := keeper_of(model)):
+        schema = workspace.read("articles").schema
+        had = {
+            "private": privacy.is_private(model),
+            "group": present_columns(schema, privacy.named_columns(keeper)),
+        }
+        privacy.suggest_choices(workspace.root, {key: value for key, value in had.items() if value})
 
 
 def config_of_refresh(model: Folder, *layers: Mapping[str, Any]) -> Config:

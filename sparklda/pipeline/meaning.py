@@ -48,7 +48,7 @@ def require_meaning(config: Config, earlier: StoredModel | None = None) -> None:
     if not given.embedding_column:
         load_embedder(_model_of(given))
     if earlier:
-        carried_meaning(earlier, given)
+        carried_meaning(earlier.manifest, given)
 
 
 def choose_meaning(workspace: Workspace, corpus: Manifest, config: Config, model: ModelConfig) -> Choice:
@@ -71,13 +71,13 @@ def choose_meaning(workspace: Workspace, corpus: Manifest, config: Config, model
         return Choice(lacked_embedder=True)
 
 
-def carried_meaning(earlier: StoredModel, given: MeaningConfig) -> Meaning | None:
+def carried_meaning(earlier: Manifest, given: MeaningConfig) -> Meaning | None:
     """Training goes on in the way that it began, unless words alone are asked for."""
-    had = Meaning.of(earlier.manifest.settings)
+    had = Meaning.of(earlier.settings)
     if given.is_asked_for:
         embedder = None if given.embeddings == AUTO else load_embedder(given.embeddings).name
         is_same = had and given.embedding_column == had.column and given.embed in (None, had.embed)
-        if not (had and is_same and _source(embedder or had.embedder) == _source(had.embedder)):
+        if not (had and is_same and _is_same_embedder(embedder or had.embedder, had.embedder)):
             raise ConfigError(
                 "the model to start from was trained with other --embeddings, --embed or --embedding-column; "
                 "leave them out, or train afresh"
@@ -120,6 +120,11 @@ def _model_of(given: MeaningConfig) -> str:
 def _source(embedder: str | None) -> str:
     """Without its revision."""
     return (embedder or "").rpartition("@")[0]
+
+
+def _is_same_embedder(one: str | None, other: str | None) -> bool:
+    """A folder may have moved, and its revision is a checksum."""
+    return _source(one) == _source(other) or str(one).rpartition("@")[2] == str(other).rpartition("@")[2]
 
 
 def _same_model(workspace: Workspace, config: Config) -> Manifest | None:

@@ -97,7 +97,7 @@ class Refresh:
         self.status.snapshot = snapshot = self.snapshots.stored_name(snapshot)
         previous = self.status.previous
         if accepted := self.snapshots.accepted(snapshot):
-            if not is_fixed and accepted.settings["content"] != self._content(snapshot, files()):
+            if not (is_fixed or self._is_same(snapshot, self._content(snapshot, files()))):
                 raise InputError(
                     f"the snapshot {snapshot} is accepted, with other input or settings; name a later date"
                 )
@@ -138,8 +138,7 @@ class Refresh:
     def _take_new(self, snapshot: str, files: Sequence[InputFile], *, accept: bool, fresh: bool) -> None:
         previous = self.status.previous
         content = self._content(previous or snapshot, files)
-        last = self.snapshots.accepted(previous) if previous else None
-        if last and last.settings["content"] == content and not fresh:
+        if previous and not fresh and self._is_same(previous, content):
             self._end("unchanged", f"the input and the settings are those of {previous}")
             return
         earlier = self.snapshots.workspace(previous) if previous else None
@@ -167,6 +166,11 @@ class Refresh:
             workspace.ensure(Stage(ACCEPTED, "accepting the snapshot", 1, settings, uses_runner=False), build)
             update_reports(workspace, self._config.report)
         self._publish(snapshot)
+
+    def _is_same(self, snapshot: str, content: str) -> bool:
+        accepted = self.snapshots.accepted(snapshot)
+        has_content = accepted is not None and accepted.settings["content"] == content
+        return has_content and not stages.asks_for_more(self.snapshots.workspace(snapshot), self._config)
 
     def _content(self, snapshot: str, files: Sequence[InputFile]) -> str:
         """Of the input and the model's settings. The snapshot only lends the checksums that it knows."""

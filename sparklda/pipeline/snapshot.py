@@ -6,13 +6,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from sparklda.analysis.drift.changed_text import REMOVED_TEXT, compare_changed_text
-from sparklda.analysis.sentiment.tables import ensure_sentiment
+from sparklda.analysis.sentiment.tables import SENTIMENT, ensure_sentiment
 from sparklda.config import CompareConfig, Config
 from sparklda.config.steering import AUTO
+from sparklda.embeddings.stored import Meaning
 from sparklda.errors import ConfigError, InputError
 from sparklda.pipeline.compare import store_results
 from sparklda.pipeline.ingest import ingest
-from sparklda.pipeline.meaning import Choice, refinement
+from sparklda.pipeline.meaning import Choice, carried_meaning, refinement
 from sparklda.pipeline.steering import carried, recorded_steering, train_afresh
 from sparklda.pipeline.train import describe, encode
 from sparklda.report.comparison import as_json, as_private, picks_by_set, with_origins
@@ -52,6 +53,14 @@ def require_same_kind(earlier: Workspace, config: Config) -> None:
     ):
         if had[key] != value:
             raise ConfigError(f"{key} is {value}, and the last snapshot has {had[key]}; use that, or --fresh")
+
+
+def asks_for_more(snapshot: Workspace, config: Config) -> bool:
+    """Whether the settings ask for a tone that it lacks, or for its topics without their embedder."""
+    tone, model = snapshot.manifest(SENTIMENT), snapshot.manifest(f"models/{config.model.name}")
+    has_tone = tone and config.sentiment.sentiment_model in (None, tone.settings["model"])
+    is_otherwise = model and carried_meaning(model, config.meaning) != Meaning.of(model.settings)
+    return bool((config.sentiment.is_wanted and not has_tone) or is_otherwise)
 
 
 def prepare(

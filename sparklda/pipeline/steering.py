@@ -108,7 +108,7 @@ def carried(
 ) -> tuple[ModelConfig, list[Guide], Meaning | None]:
     """The earlier model's number of topics goes on, and so do its guides, beside any that are given now."""
     model = replace(config.model, topics=earlier.manifest.settings["topics"])
-    meaning = carried_meaning(earlier, config.meaning)
+    meaning = carried_meaning(earlier.manifest, config.meaning)
     guides = _guides(workspace, config, meaning, earlier.manifest.facts.get("guides", []))
     _require_room(len(guides), model.topics)
     return model, guides, meaning

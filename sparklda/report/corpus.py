@@ -150,7 +150,8 @@ def _models(
             stored = StoredModel.read(workspace / "models" / name, shown_only=True)
             topics = stored.topics(STORED_TOP_WORDS)
             subjects = sorted({naming.subject for naming in stored.names.values() if naming.subject})
-            made = {*stored.automatic_subjects, *(naming.llm_subject for naming in stored.names.values())}
+            kept = (name for each in stored.names.values() for name in (each.llm_subject, each.made_subject))
+            made = {*stored.automatic_subjects, *kept}
             shown.append(
                 ModelView(
                     name,

@@ -34,7 +34,8 @@ def texts_to_count(model: StoredModel) -> list[list[str]]:
 
     def texts(topic: Topic, subject: str) -> list[str]:
         naming = model.names.get(topic.topic_uid, Naming())
-        names = filter(None, [topic.automatic_name, subject, naming.llm_name, naming.llm_subject])
+        made = [topic.automatic_name, subject, naming.llm_name, naming.llm_subject, naming.made_subject]
+        names = filter(None, made)
         return [*topic.words, *topic.phrases, *(part for name in names for part in listed_in(name, language))]
 
     return list(map(texts, topics, model.automatic_subjects or [""] * len(topics)))

@@ -6,13 +6,16 @@ from typing import Any
 
 from sparklda import schemas
 from sparklda.config import ModelConfig, SummaryConfig, recorded
+from sparklda.errors import DamagedError
 from sparklda.files.folder import Folder
 from sparklda.lda.topic_model import TopicModel
 from sparklda.lda.updating.signatures import Signature, signatures
+from sparklda.progress import log
 from sparklda.rows import NewScratch, Rows
+from sparklda.store.integrity import require_whole
 from sparklda.store.lineage import Predecessor
 from sparklda.store.manifest import Manifest, fingerprint
-from sparklda.store.models import PublishedModel, StoredModel, inputs_key, without, write_topics
+from sparklda.store.models import PublishedModel, StoredModel, inputs_key, later_tables, without, write_topics
 from sparklda.store.names import keeper_of
 from sparklda.store.split import training_corpus
 from sparklda.store.text_rules import RULE_TABLES, language_of
@@ -127,7 +130,21 @@ def ensure_model(
             "embedder": None,
         } | refined
 
-    return PublishedModel(workspace / stage.name, workspace.ensure(stage, build))
+    manifest = workspace.ensure(stage, build)
+    _remove_damaged(workspace, manifest)
+    return PublishedModel(workspace / stage.name, manifest)
+
+
+def _remove_damaged(workspace: Workspace, model: Manifest) -> None:
+    """Building such a table again reads the model, which would refuse it."""
+    for name in filter(workspace.manifest, later_tables(model)):
+        try:
+            require_whole(workspace / name)
+        except DamagedError:
+            log.warning("%s is damaged, so it is built again", (workspace / name).path)
+            # The openings are made with the top articles, and all that describes topics with the subjects.
+            for each in (name, f"{model.name}/top_articles", f"{model.name}/subjects"):
+                workspace.remove(each)
 
 
 def _steered(

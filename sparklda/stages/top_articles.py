@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 
 from sparklda import schemas
 from sparklda.files.folder import Folder
-from sparklda.rows import Columns, Rows
+from sparklda.rows import Columns, Rows, columns_of
+from sparklda.sources.tables.columns import folded
 from sparklda.store.best_articles import best_articles, merged_best, places_in, shares_of
 from sparklda.store.models import STORED_TOP_ARTICLES, PublishedModel, openings_name
 from sparklda.store.workspace import Stage, Workspace
@@ -30,6 +31,9 @@ _OPENINGS = pa.schema(dict.fromkeys(["id", "title", "opening", "letters"], pa.st
 def ensure_top_articles(workspace: Workspace, model: PublishedModel, mixtures: Callable[[], Rows]) -> None:
     def build(staged: Folder) -> dict[str, Any]:
         articles = workspace.read("articles", schemas.ARTICLES, ["id", "title", "text"])
+        if folded(str(workspace.require("articles").settings["text_column"])) == "title":
+            # Such a title is the whole document.
+            articles = articles.map(_untitled, articles.schema)
         top, beside = top_articles(mixtures(), articles), workspace.scratch()
         staged.write_small(top, schemas.TOP_ARTICLES)
         beside.write_small(top.filter(top["title"].is_null()), schemas.OPENINGS)
@@ -61,6 +65,10 @@ def top_articles(mixtures: Rows, articles: Rows) -> pa.Table:
     ranks = places_in(distinct["topic"].to_numpy()) + 1
     ranked = distinct.append_column("rank", [ranks]).append_column("share", distinct["score"])
     return ranked.filter(ranks <= STORED_TOP_ARTICLES)
+
+
+def _untitled(articles: pa.RecordBatch) -> Columns:
+    return columns_of(articles) | {"title": pa.nulls(len(articles), pa.string())}
 
 
 def _openings(ids: pa.Array, articles: pa.RecordBatch) -> Columns:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from posixpath import basename
 from typing import Any, Self
@@ -140,9 +140,9 @@ class StoredModel:
                 if name in self.later:
                     parts = contents(staged / name)
                     write_inventory(staged / name, name, parts, part_checksums(staged / name, parts))
-                    write_manifest(staged / name, self.later[name])
+                    write_manifest(staged / name, _without_folders(self.later[name]))
             write_names(staged, self.names)
-            publishing.publish(staged, folder, self.manifest)
+            publishing.publish(staged, folder, _without_folders(self.manifest))
         if keeper := keeper_of(folder):
             write_names(keeper, read_names(keeper) | self.names)
 
@@ -321,6 +321,25 @@ def without(table: pa.Table, column: str) -> pa.Table:
     return table.set_column(place, column, pa.nulls(len(table), table[column].type))
 
 
+def _without_folders(manifest: Manifest) -> Manifest:
+    """A pretrained model in a folder keeps only its last name, unless every inference has to load it."""
+
+    def short(name: str | None) -> str | None:
+        return f"./{basename(name)}" if name and name.startswith("/") else name
+
+    if (meaning := Meaning.of(manifest.settings)) is None or meaning.is_for_every_text:
+        is_named = (manifest.facts.get("model") or "").startswith("/")
+        return replace(manifest, facts={"model": short(manifest.facts["model"])}) if is_named else manifest
+    named = {"embedder": short(meaning.embedder)}
+    settings = manifest.settings | {"meaning": manifest.settings["meaning"] | named}
+    return replace(manifest, settings=settings, facts=manifest.facts | named)
+
+
+def later_tables(model: Manifest) -> list[str]:
+    """Their names in its workspace."""
+    return [*(f"{model.name}/{name}" for name in _LATER_TABLES), openings_name(model), summaries_name(model)]
+
+
 def openings_name(model: Manifest) -> str:
     """Where a workspace keeps the openings of a model's top articles."""
     return f"openings/{model.name.rpartition('/')[2]}"
@@ -331,6 +350,7 @@ def _read_openings(folder: Folder, model: Manifest) -> dict[str, str]:
     stored = read_manifest(table) if folder.parent.name == "models" else None
     if stored is None or model.key not in stored.inputs.values():
         return {}
+    require_whole(table)
     return {row["id"]: row["opening"] for row in table.read_small(schemas.OPENINGS).to_pylist()}
 
 

@@ -34,6 +34,8 @@ class Naming(NamedTuple):
     # Hashes of what the language model was asked.
     llm_question: str | None = None
     llm_subject_question: str | None = None
+    # The same as `subject` if the user never typed that, and only kept it by a move.
+    made_subject: str | None = None
 
 
 def naming_of(row: Mapping[str, Any]) -> Naming:

@@ -35,6 +35,11 @@ def store_choices(workspace: Folder, **choices: Any) -> None:
             publishing.replace_file(folder / _CHOICES, versioned(stored | choices))
 
 
+def suggest_choices(workspace: Folder, choices: dict[str, Any]) -> None:
+    """Those that the user has not made there yet."""
+    store_choices(workspace, **choices | _stored(workspace))
+
+
 def series_of(workspace: Folder) -> Folder | None:
     series = workspace.parent.parent
     return series if workspace.parent.name == "snapshots" and is_workspace(series) else None

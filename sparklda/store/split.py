@@ -71,6 +71,9 @@ def training_corpus(workspace: Workspace, columns: Sequence[str] = ()) -> Rows:
 
 def without_copies(workspace: Workspace, rows: Rows) -> Rows:
     """Of the rows of a group of near copies, by their `id`, only the original's."""
+    # With its manifest damaged, the table would pass for one that was never made.
+    if (repeated := workspace.manifest("repeated")) and "copies" in repeated.inputs:
+        workspace.require("copies")
     if not _current_copies(workspace):
         return rows
     groups = workspace.read("copies", schemas.COPIES)

@@ -9,13 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from sparklda.analysis.disclosure import sayable_texts
+from sparklda.analysis.disclosure import sayable_texts, widely_said
+from sparklda.errors import InputError
 from sparklda.files.folder import Folder
 from sparklda.report.private import without_folders
 from sparklda.runners.embedded.runner import EmbeddedRunner
 from sparklda.store.privacy import is_private
 from sparklda.text.languages import Language
-from tests.corpora import planted_articles
+from tests.corpora import SUBJECTS, planted_articles
 from tests.page.inputs import write_csv
 
 # Every secret has it.
@@ -97,6 +98,51 @@ def test_a_private_page_has_no_secret_until_told(cli, browser, copy):
         assert sorted(browser.open(page, f"topic={topic}").texts(".groups .name")) == ["Desk 0", "Desk 1"]
     cli("report", copy, "--no-private")
     assert PATIENT in page.read_text("utf-8")
+
+
+def test_a_subject_that_a_move_kept_is_still_checked_after_retraining(cli, copy, table):
+    model = copy / "models/default"
+    topics = json.loads(cli("topics", model, "--json"))
+    secret = next(each["subject"] for each in topics if MARK in each["subject"].lower())
+    (moves := copy.parent / "moves.csv").write_text(
+        "topic,subject\n" + "".join(f'{each["topic"]},"{secret}"\n' for each in topics)
+    )
+    cli("name", model, "--file", moves)
+    without = write_csv(copy.parent / "without.csv", rows_with_secrets()[60:])
+    cli("train", without, "--out", copy, "--topics", 3, "--keep-repeated", "--private")
+    assert secret in cli("topics", model, "--json") and secrets(copy / "reports/index.html") == []
+
+
+def test_reposts_of_one_text_make_no_word_group_or_day(cli, tmp_path):
+    rows = [
+        {
+            "text": row["text"],
+            "side": "ab"[number % 2],
+            "desk": "ab"[number % 2],
+            "day": f"2024-03-1{number % 9}",
+            "sent": f"2023-0{number % 7 + 1}-0{number % 9 + 1}",
+        }
+        for number, row in enumerate(planted_articles(144, sentences=2))
+    ]
+    rows += [
+        {
+            "text": f"{PATIENT} {word} @{word}s https://t.example/{word}",
+            "side": "a",
+            "desk": f"{MARK}desk",
+            "day": "2024-03-19",
+            "sent": "2023-04-17",
+        }
+        for word in SUBJECTS["sea"]
+    ]
+    table = write_csv(tmp_path / "posts.csv", rows)
+    cli("train", table, "--out", tmp_path / "out", "--topics", 4, "--private", "--group", "desk,day,sent")
+    html = (page := tmp_path / "out/reports/index.html").read_text("utf-8")
+    assert secrets(page) == [] and "2024-03-18" in html and not re.search("2024-03-19|2023-04-17", html)
+    (tmp_path / "out/copies/_manifest.json").write_text("{")
+    with pytest.raises(InputError, match="copies is missing"):
+        cli("report", tmp_path / "out", "--group", "desk")
+    compared = cli("compare", table, "--by", "side", "a", "b", "--update-view", "--private", "--json")
+    assert MARK not in compared.lower() and "harbour" in compared
 
 
 def test_an_ordinary_page_has_no_path_and_only_the_columns_that_it_uses(cli, copy, table):
@@ -190,6 +236,15 @@ def test_sayable_texts_are_those_of_a_plain_count(seed):
     for topic, its in enumerate(found):
         own = {text for text, share in zip(texts, shares[:, topic], strict=True) if share >= 0.1}
         assert set(its) == {run for run in asked if sum(run in text for text in own) >= 10} < set(asked)
+
+
+def test_a_word_is_widely_said_by_ten_texts_that_are_no_near_copies():
+    sea, kitchen = SUBJECTS["sea"], SUBJECTS["kitchen"]
+    texts = [f"ten {word}" for word in sea[:10]] + [f"nine {word}" for word in sea[:9]] * 2
+    texts += [f"one post that many have sent on {word}" for word in kitchen]
+    documents = EmbeddedRunner(cores=1).rows(pa.table({"words": texts}))
+    assert widely_said(documents, pa.array(["nine", "post", "ten", "none"])) == ["ten"]
+    assert widely_said(documents, pa.array(["none"])) == []
 
 
 def test_paths_are_cut_from_messages():

@@ -61,3 +61,14 @@ def test_damaged_names_are_refused_and_never_dropped(cli, copy):
     for command in (["topics", "out/models/default"], ["name", "out/models/default", "1=Other"]):
         with pytest.raises(InputError, match="damaged"):
             cli(*command)
+
+
+@pytest.mark.parametrize("table", ["models/default/subjects", "topic_summaries/default", "openings/default"])
+def test_a_table_about_the_topics_is_refused_and_then_built_again(cli, copy, table):
+    show = ["topics", "out/models/default", "--articles", 1, "--json"]
+    before = cli(*show)
+    min((copy / "out" / table).glob("part-*")).unlink()
+    with pytest.raises(InputError, match="missing"):
+        cli(*show)
+    cli(*TRAIN)
+    assert list((copy / "out" / table).glob("part-*")) and cli(*show) == before

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -21,7 +20,7 @@ from sparklda.analysis.compare.sentences import SPLIT, documents_in, sentence_at
 from sparklda.analysis.compare.terms import Terms
 from sparklda.analysis.compare.verdict import judge_units
 from sparklda.analysis.compare.weights import word_weights
-from sparklda.analysis.disclosure import LEAST_DOCUMENTS, Uses, common_items, copy_keys
+from sparklda.analysis.disclosure import LEAST_DOCUMENTS, widely_said
 from sparklda.config import CompareConfig
 from sparklda.rows import PICKLES, Columns, NewScratch, Rows, no_scratch, pickles, unpickled
 from sparklda.runners.embedded.runner import EmbeddedRunner
@@ -101,17 +100,7 @@ def sentences_in_memory(split: Rows, terms: Terms, language: Language) -> in_mem
 
 def _with_sayable(side: Side, split: Rows) -> Side:
     words = pa.array([each.word for each in side.words if each.documents >= LEAST_DOCUMENTS], pa.string())
-
-    def uses(batch: pa.RecordBatch) -> Uses:
-        tokens = pc.ascii_split_whitespace(batch["words"])
-        places = pc.index_in(tokens.flatten(), words)
-        rows, owners = np.unique(
-            pc.list_parent_indices(tokens).filter(places.is_valid()), return_inverse=True
-        )
-        return places.drop_null().to_numpy(), copy_keys(batch["words"].take(rows).to_pylist())[owners]
-
-    common = common_items(split.select("words"), uses) if len(words) else set()
-    return replace(side, sayable=tuple(words[place].as_py() for place in sorted(common)))
+    return replace(side, sayable=tuple(widely_said(split.select("words"), words) if len(words) else ()))
 
 
 def with_titles(names: Sequence[str], comparison: Comparison, articles: Sequence[Rows]) -> PairResult:

@@ -13,7 +13,7 @@ from sparklda.analysis.compare.counts import commonest_spellings
 from sparklda.analysis.compare.matrices import topic_count, vocabulary_of
 from sparklda.analysis.compare.results import TopicUpdate, Trend
 from sparklda.analysis.compare.sentences import Sentence
-from sparklda.analysis.disclosure import LEAST_DOCUMENTS, LEAST_SHARE
+from sparklda.analysis.disclosure import LEAST_SHARE, are_enough
 from sparklda.config.compare import CompareConfig
 from sparklda.lda.documents import Documents
 from sparklda.lda.sampling.gibbs import GibbsSampler
@@ -52,9 +52,8 @@ def topic_updates(
     term_of = dict(zip(words, vocabulary, strict=True))
 
     def update(topic: int, top: tuple[str, ...]) -> TopicUpdate:
-        # Rows are distinct, so copies count once.
         its = [row for row in rows if are_whole and topic_counts[row][topic] >= LEAST_SHARE * len(row)]
-        sayable = tuple(word for word in top if sum(term_of[word] in row for row in its) >= LEAST_DOCUMENTS)
+        sayable = tuple(word for word in top if are_enough(row for row in its if term_of[word] in row))
         share_a, share_b = shares_a[topic], shares_b[topic]
         return TopicUpdate(trend_of(share_a, share_b), top, share_a, share_b, sayable)
 

@@ -135,9 +135,12 @@ def _with_subjects(
     touched = {
         name for topic, subject in subjects.items() if subject for name in (subject, topics[topic].subject)
     }
+    typed = {naming.subject for naming in before.values() if naming.subject != naming.made_subject}
+    made = {topic.subject for topic in topics} - typed
     after = dict(before)
     for topic in topics:
         naming, subject = after.get(topic.topic_uid, Naming()), subjects.get(topic.topic, topic.subject)
+        naming = naming._replace(made_subject=subject if subject in made else None)
         if subject != topic.subject:
             after[topic.topic_uid] = naming._replace(
                 subject=subject, llm_subject=None, subject_description=None, llm_subject_question=None

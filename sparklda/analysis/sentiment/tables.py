@@ -31,7 +31,7 @@ def ensure_sentiment(
     last = earlier.manifest(SENTIMENT) if earlier else None
     if not (config.is_wanted or last):
         return
-    model = last.settings["model"] if last and not config.is_wanted else config.sentiment_model
+    model = config.sentiment_model or (last.settings["model"] if last else None)
     stage = Stage(SENTIMENT, "scoring tone", 1, {"model": model}, [articles])
     if workspace.finished(stage):
         return
@@ -66,7 +66,7 @@ def _scored(language: Language, scorer: Scorer, only_english: bool, articles: pa
 
 def read_sentiment(workspace: Workspace) -> Rows | None:
     """`id` and `sentiment`, if the articles were scored."""
-    stored = workspace.manifest(SENTIMENT)
+    stored = workspace.require(SENTIMENT) if (workspace / SENTIMENT).exists() else None
     return workspace.read(SENTIMENT, schemas.SENTIMENT) if stored and workspace.is_current(stored) else None
 
 
@@ -79,12 +79,13 @@ def ensure_topic_sentiment(workspace: Workspace, model: PublishedModel) -> None:
         shares = shares_of(batch).astype(np.float64)
         return np.array([batch[SENTIMENT].to_numpy() @ shares, shares.sum(axis=0)])
 
-    def build(staged: Folder) -> None:
+    def build(staged: Folder) -> dict[str, str | None]:
         mixtures = own_mixtures(workspace, model).where("status", "ok").select("id", "mixture")
         found = mixtures.join(scores, "id", "inner").reduce(sums, add)
         totals, weights = np.zeros((2, model.manifest.settings["topics"])) if found is None else found
         means = pa.array(totals / np.maximum(weights, 1e-12), mask=weights == 0)
         staged.write_small(pa.table({"topic": range(len(means)), SENTIMENT: means}), schemas.TOPIC_SENTIMENT)
+        return {"model": scored.settings["model"]}
 
-    inputs = [model.manifest, workspace.require(SENTIMENT)]
+    inputs = [model.manifest, scored := workspace.require(SENTIMENT)]
     workspace.ensure(Stage(f"{model.manifest.name}/{SENTIMENT}", "averaging tone", 1, {}, inputs), build)

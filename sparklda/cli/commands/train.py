@@ -17,7 +17,7 @@ from sparklda.config import (
 )
 from sparklda.config.steering import AUTO
 from sparklda.files.folder import Folder
-from sparklda.pipeline.carried import config_from
+from sparklda.pipeline.carried import carry_choices, config_from
 from sparklda.pipeline.described import read_described
 from sparklda.pipeline.ingest import ingest
 from sparklda.pipeline.report import PAGE, keep_choices, update_reports
@@ -54,12 +54,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, config: Config, session: Session) -> Iterator[str]:
-    earlier = None
+    earlier = folder = None
     if arguments.earlier:
         earlier = read_described(folder := session.locate(arguments.earlier))
-        config = config_from(earlier.manifest, folder, *arguments.settings, inputs=arguments.inputs)
+        config = config_from(earlier, folder, *arguments.settings, inputs=arguments.inputs)
     require_steerable(config, earlier)
-    return train_and_show(arguments.inputs, arguments.out, [config], session, earlier)
+    return train_and_show(arguments.inputs, arguments.out, [config], session, earlier, folder)
 
 
 def train_and_show(
@@ -68,6 +68,7 @@ def train_and_show(
     configs: Sequence[Config],
     session: Session,
     earlier: StoredModel | None = None,
+    earlier_folder: Folder | None = None,
 ) -> Iterator[str]:
     """The configs differ only in their summaries and models. The first one's topics are shown."""
     files, root = session.discover(inputs, configs[0].input), session.locate(out)
@@ -75,6 +76,8 @@ def train_and_show(
     with session.workspace(root, files, [configs[0].model.engine]) as workspace:
         articles = ingest(workspace, files, configs[0].input)
         keep_choices(workspace, configs[0].report)
+        if earlier_folder:
+            carry_choices(workspace, earlier_folder)
         for config in configs:
             if config.model.engine != configs[0].model.engine:
                 workspace.runner = session.runner(files, [config.model.engine])

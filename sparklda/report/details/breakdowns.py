@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sparklda.analysis.disclosure import without_small_groups
+from sparklda.analysis.disclosure import LEAST_DOCUMENTS, without_small_groups
 from sparklda.analysis.subjects.themes import Theme, themes_of
 from sparklda.analysis.trends.answers import Inquiry
 from sparklda.analysis.trends.axis import CATEGORY, Axis
@@ -58,6 +58,8 @@ def breakdowns(
             answers[column] = inquiry.answer(Question(by=column, **how))
         except InputError:
             continue  # No document with words has a value, or enough documents to be shown.
+    if private:
+        answers = {column: _without_small_bursts(answer) for column, answer in answers.items()}
     shown = (_breakdown(answer, axes[column], len(topics), private) for column, answer in answers.items())
     kept = [each for each in shown if len(each["values"]) > 1]
     values = {each["column"]: each["values"] for each in kept}
@@ -68,6 +70,16 @@ def breakdowns(
             each for each in found if each["value"] is None or each["value"] in values[each["column"]]
         ],
     }
+
+
+def _without_small_bursts(answer: Trends) -> Trends:
+    """A burst tells the day of its documents, so the theme must have enough documents' worth in it."""
+
+    def kept(trend: Trend) -> Trend:
+        bursts = [each for each in trend.bursts if each.share * each.documents >= LEAST_DOCUMENTS]
+        return replace(trend, bursts=bursts)
+
+    return replace(answer, themes=list(map(kept, answer.themes)))
 
 
 def _with_only(articles: Articles, axes: Mapping[str, Axis]) -> Articles:

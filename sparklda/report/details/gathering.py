@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from sparklda import schemas
 from sparklda.analysis.disclosure import sayable_texts
+from sparklda.analysis.search.copies import one_of_each
 from sparklda.analysis.sentiment.tables import read_sentiment
 from sparklda.analysis.subjects import topic_tree
 from sparklda.analysis.trends.columns import Articles
@@ -77,7 +78,8 @@ def gather(
         sayable[model["name"]] = texts
         if source.mixtures and axes:
             topics = source.stored.topics(1)
-            model |= breakdowns(columns, source.mixtures, topics, axes, workspace.scratch, private=private)
+            counted = _distinct(workspace, source.mixtures) if private else source.mixtures
+            model |= breakdowns(columns, counted, topics, axes, workspace.scratch, private=private)
         if source.mixtures and not private:
             model["mixtures"] = main_topics(source.mixtures, sample)
             model["top"] = [_placed(topic, rows) for topic in top]
@@ -113,6 +115,12 @@ def _placed(documents: Sequence[dict[str, Any]], rows: dict[str, int]) -> list[t
             strict=True,
         )
     )
+
+
+def _distinct(workspace: Workspace, mixtures: Rows) -> Rows:
+    """Otherwise the reposts of one text would fill a group, a period or a burst."""
+    firsts = one_of_each(workspace, workspace.read("articles", schemas.ARTICLES, ["id", "text"]))
+    return mixtures.join(firsts.select("id"), "id", "semi").hold(workspace.scratch)
 
 
 def _sayable(workspace: Workspace, source: Source) -> list[list[str]]:

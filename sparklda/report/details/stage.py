@@ -24,6 +24,8 @@ DETAILS = "reports/_details"
 
 # Raise it when the scripts need other details. As a setting, unlike a stage's version, it outdates the table.
 _LAYOUT = 8
+# Raise it when a private page must leave out more.
+_PRIVACY_VERSION = 2
 _FILE = "details.json"
 _MOST_MODELS, _MOST_TOPICS = 6, 2000
 
@@ -78,7 +80,7 @@ def ensure_details(
     if has_columns:
         settings["themes"] = fingerprint([groupings(each.topics(1)) for each in stored])
     if private:
-        settings["counted"] = fingerprint(*map(texts_to_count, stored))
+        settings["counted"] = fingerprint(_PRIVACY_VERSION, *map(texts_to_count, stored))
     stage = Stage(DETAILS, "gathering what the page shows", 1, settings, list(inputs))
     return workspace.finished(stage) or workspace.ensure(stage, build)
 

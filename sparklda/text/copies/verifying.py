@@ -19,7 +19,7 @@ LEAST_SHARED_WORDS = 5
 # Fewer will do for a template, which is a text that so many others repeat with only its names changed.
 TEMPLATE_FOLLOWERS, _LEAST_TEMPLATE_WORDS, _MOST_NAMES = 5, 2, 6
 
-_MOST_EDITED_SHARE = 0.25
+MOST_EDITED_SHARE = 0.25
 _WORD = re.compile(r"\w+")
 
 
@@ -58,7 +58,7 @@ def edits_of_copy(first: Text, second: Text, frame_keys: Container[int], followe
     size = n_same + max(len(rest), len(other_rest))
     edits = Levenshtein.distance(rest, other_rest, score_cutoff=size // 2 + _MOST_NAMES)
     if is_telling := size - edits >= LEAST_SHARED_WORDS:
-        if edits <= _MOST_EDITED_SHARE * size and edits <= _MOST_EDITED_SHARE * (size - n_frame) + 1:
+        if edits <= MOST_EDITED_SHARE * size and edits <= MOST_EDITED_SHARE * (size - n_frame) + 1:
             return edits
     elif edits == 0:
         return 0 if _tokens(first) == _tokens(second) else None
