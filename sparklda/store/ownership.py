@@ -62,15 +62,19 @@ def own_files(folder: Folder, present: list[str]) -> set[str]:
 
 
 def _listing(table: Folder, below: list[str]) -> tuple[str | None, list[str]]:
-    first_key = (table / MANIFEST).head(100).lstrip(b"{ \n")[: len(_FIRST_KEY)]
     if inventory := read_versioned(table / INVENTORY):
-        # An unfinished table lists a manifest that it lacks, so the user may have taken that name.
-        is_taken = not _FIRST_KEY.startswith(first_key)
-        return inventory["name"], [path for path in inventory["files"] if path != MANIFEST or not is_taken]
-    if first_key != _FIRST_KEY:
+        # An unfinished table lists manifests that it lacks, so the user may have taken those names.
+        manifests = (path for path in below if split(path)[1] == MANIFEST and path in inventory["files"])
+        taken = {path for path in manifests if not _FIRST_KEY.startswith(_first_key(table / path))}
+        return inventory["name"], [path for path in inventory["files"] if path not in taken]
+    if _first_key(table / MANIFEST) != _FIRST_KEY:
         return None, []
     manifest = read_manifest(table)
     return split(manifest.name)[1] if manifest else table.name, list(filter(_FORMAT_1_FILE.fullmatch, below))
+
+
+def _first_key(file: Folder) -> bytes:
+    return file.head(100).lstrip(b"{ \n")[: len(_FIRST_KEY)]
 
 
 def says_it_is_own(file: Folder) -> bool:

@@ -14,11 +14,14 @@ def find(cli, shared_model):
     return lambda *flags: pd.DataFrame(json.loads(cli("find", shared_model, "--json", *flags)))
 
 
-def test_a_topics_documents_come_by_share_with_the_users_columns(name_of, find, letters, shares, topic_of):
+def test_a_topics_documents_come_by_share_with_the_users_columns(
+    name_of, find, letters, shares, topic_of, shared_model
+):
     found = find("--topic", name_of["music"].upper(), "--limit", "1000")
     own = letters.set_index(letters.id.astype(str)).assign(share=shares[topic_of["music"]].to_numpy())
     own = own.loc[found.id].reset_index(drop=True)
-    assert len(found) == len(letters)
+    copies = pd.read_parquet(shared_model.parents[1] / "copies")
+    assert len(found) == len(letters) - (copies.id != copies.original).sum() > 350
     assert found.score.is_monotonic_decreasing
     assert list(found)[:5] == ["id", "title", "score", "text", "sent"]
     np.testing.assert_allclose(found[["score", "original_score"]].astype(float), own[["share", "score"]])

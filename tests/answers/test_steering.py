@@ -59,11 +59,14 @@ def test_a_phrase_of_a_guide_counts_only_whole():
     assert dict(zip(model.vocabulary, counts, strict=True)) == {"oven": 3, "flour": 3, "honey": 3, "yeast": 0}
 
 
-def test_from_with_a_guide_changes_one_uid_and_spares_named_topics(notes):
+def test_from_with_a_guide_takes_the_topic_that_has_no_name(notes):
     earlier = sparklda.fit(notes, topics=6).rename({topic: f"Mine {topic}" for topic in (0, 1, 2, 4, 5)})
-    before, after = earlier.topics(), sparklda.fit(notes, start_from=earlier, guide=GUIDE).topics()
-    assert after.name.tolist() == ["Mine 0", "Mine 1", "Mine 2", "Gardens", "Mine 4", "Mine 5"]
-    assert (after.topic_uid != before.topic_uid).tolist() == after.is_new.tolist() == list(after.topic == 3)
+    before, after = earlier.topics(), sparklda.fit(notes, start_from=earlier, guide=GUIDE).topics(12)
+    assert after.name.drop(4).tolist() == ["Mine 0", "Mine 1", "Mine 2", "Gardens", "Mine 5"]
+    # Topic 4 takes in the subject that was displaced, which is as large as its own, so it is another topic.
+    assert {*before.words[3][:4], *before.words[4][:4]} <= set(after.words[4])
+    assert (after.topic_uid != before.topic_uid).tolist() == after.is_new.tolist()
+    assert after.topic[after.is_new].tolist() == [3, 4]
 
 
 def test_from_drops_words_in_place_and_then_has_nothing_to_do(cli, model, train_letters):

@@ -3,6 +3,7 @@
 import json
 import logging
 import random
+import re
 import tarfile
 
 import numpy as np
@@ -66,7 +67,9 @@ def test_topics_are_named_by_phrases_as_their_script_writes_them(frame, subjects
     rng, words = random.Random(0), [subject.split(",") for subject in subjects]
     texts = [" ".join(frame.format(*rng.sample(words[n % 2], 3)) for _ in range(3)) for n in range(40)]
     model = sparklda.fit(texts, topics=2, max_df=1.0, keep_repeated=True)
-    assert set(model.topics()["name"]) == {each[0] for each in words}
+    parts = {part for name in model.topics()["name"] for part in re.split("、|, ", name)}
+    assert parts <= {word for each in words for word in each}
+    assert parts & {each[0] for each in words}
 
 
 def test_a_mixed_corpus_is_counted_and_one_language_can_be_picked(run, tmp_path, runner_name):

@@ -204,7 +204,7 @@ def test_three_documents_on_eight_partitions(run, tmp_path, spark_setting, caplo
 def test_a_model_too_large_for_the_machine_is_refused_before_training(run, tmp_path, monkeypatch):
     monkeypatch.setattr("sparklda.runners.embedded.runner.memory_bytes", lambda: 2**20)
     source = write_json_lines(
-        tmp_path / "in.jsonl", [{"text": " ".join(f"w{number}" for number in range(3000))}]
+        tmp_path / "in.jsonl", [{"text": " ".join(f"w{n}" for n in range(half, 3000, 2))} for half in (0, 1)]
     )
     with pytest.raises(ConfigError, match="100 topics of 3,000 words need"):
         run("train", [source], tmp_path / "out", topics=100, test_share=0, summarizer="full")

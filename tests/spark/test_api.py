@@ -64,7 +64,12 @@ def test_pandas_and_spark_frames_get_the_same_mixtures_and_keep_their_columns(pa
 
 def test_a_saved_model_is_whole_and_replaces_nothing_else(page):
     loaded = sparklda.load_model(page["folder"] / "ticket-topics")
-    pd.testing.assert_frame_equal(loaded.topics(articles=2), page["model"].topics(articles=2))
+    # Those two are the documents' own, and stay in the workspace.
+    topics, own = loaded.topics(articles=2), ["articles", "summary"]
+    pd.testing.assert_frame_equal(
+        topics.drop(columns=own), page["model"].topics(articles=2).drop(columns=own)
+    )
+    assert not topics[own].map(len).any(axis=None)
     assert loaded.scores == page["model"].scores
     with pytest.raises(sparklda.SparkldaError, match="exists"):
         loaded.save(page["folder"], overwrite=True)

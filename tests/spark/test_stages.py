@@ -10,7 +10,9 @@ import pytest
 from chispa import assert_df_equality
 from pyspark.sql import functions as F
 
+from sparklda import schemas
 from sparklda.config import CorpusConfig, SummaryConfig
+from sparklda.rows import columns_of
 from sparklda.runners.spark.frames import for_spark
 from sparklda.runners.spark.rows import SparkRows
 from sparklda.schemas import extended
@@ -36,6 +38,15 @@ def sentences_of(runner):
         return split_sentences(runner.rows(table, spread=spread), ENGLISH.language)
 
     return split
+
+
+def for_training(sentences):
+    """As articles without copies, none of them held out."""
+    added = {"split": "train", "stands_for": 1}
+    return sentences.map(
+        lambda batch: columns_of(batch) | {name: [value] * len(batch) for name, value in added.items()},
+        schemas.extended(sentences.schema, split=pa.string(), stands_for=pa.int64()),
+    )
 
 
 def as_tuples(table):
@@ -92,15 +103,18 @@ def test_ids_hash_as_spark_hashes_them(spark, salt):
 
 
 def test_a_stem_is_counted_once_an_article_and_shown_as_its_commonest_spelling(sentences_of):
-    sentences = sentences_of("Ferries ferries ferry.", "The ferries wait.", "Waiting.")
+    sentences = for_training(sentences_of("Ferries ferries ferry.", "The ferries wait.", "Waiting."))
     terms = vocabulary.count_terms(sentences, TermRules(language=ENGLISH.language, word_form="stem"))
-    assert_rows(terms, [("ferri", "ferries", 4, 2), ("wait", "wait", 2, 2)])
+    assert_rows(
+        terms.select("term", "word", "count", "documents"),
+        [("ferri", "ferries", 4, 2), ("wait", "wait", 2, 2)],
+    )
 
 
 @pytest.mark.parametrize("spread", [False, True])
 def test_ties_at_the_cap_give_one_vocabulary_in_any_parts(sentences_of, spread):
     texts = "pike vole heron", "vole dace heron", "pike dace heron rare", "otter otter otter", "otter heron"
-    terms = vocabulary.count_terms(sentences_of(*texts, spread=spread), ENGLISH)
+    terms = vocabulary.count_terms(for_training(sentences_of(*texts, spread=spread)), ENGLISH)
     chosen, _ = vocabulary.choose_vocabulary(
         terms, ENGLISH, CorpusConfig(min_df=2, max_df=0.6, max_words=3), 5
     )
@@ -113,12 +127,9 @@ def test_ties_at_the_cap_give_one_vocabulary_in_any_parts(sentences_of, spread):
 
 def test_the_corpus_keeps_reading_order_and_articles_without_words(sentences_of):
     sentences = sentences_of("Pike see voles. The. Voles flee pike.", "The of and.")
-    with_split = sentences.map(
-        lambda batch: batch.append_column("split", pa.repeat("train", len(batch))),
-        sentences.schema.append(pa.field("split", pa.string())),
-    )
+    corpus = encode_corpus(for_training(sentences), ENGLISH, pa.array(["voles", "pike"]), ["see"])
     assert_rows(
-        encode_corpus(with_split, ENGLISH, pa.array(["voles", "pike"]), ["see"]),
+        corpus.select(*schemas.CORPUS.names, "too_common"),
         [("d0", "train", [1, 0, 0, 1], [2, 0, 2], 2, 1), ("d1", "train", [], [0], 0, 0)],
     )
 

@@ -24,6 +24,7 @@ from sparklda.embeddings import UnavailableError, load_embedder
 from sparklda.files.folder import Folder
 from sparklda.stages.mixtures import own_mixtures
 from sparklda.stages.scores import score_topics
+from sparklda.stages.text.sentences import split_sentences
 from sparklda.store.models import PublishedModel, StoredModel, summaries_by_topic, summaries_name
 from sparklda.store.split import without_copies
 from sparklda.store.workspace import Stage, Workspace
@@ -44,8 +45,8 @@ def ensure_descriptions(workspace: Workspace, model: PublishedModel) -> None:
     topics = (model.folder / "descriptions").read_small(schemas.DESCRIPTIONS)
     stage = Stage(f"{name}/subjects", "grouping topics", 1, {}, [model.manifest, named])
     workspace.ensure(stage, partial(build, partial(describer.subjects, topics)))
-    settings, sentences = {"model": model.manifest.key}, workspace.require("sentences")
-    stage = Stage(summaries_name(model.manifest), "summarizing topics", 1, settings, [sentences])
+    settings, articles = {"model": model.manifest.key}, workspace.require("articles")
+    stage = Stage(summaries_name(model.manifest), "summarizing topics", 1, settings, [articles])
     workspace.ensure(stage, partial(build, describer.summaries))
 
 
@@ -68,7 +69,12 @@ class _Describer:
     def _namer(self) -> Namer:
         workspace, stored = self._workspace, self._model.stored
         mixtures = without_copies(workspace, own_mixtures(workspace, self._model, keep=False))
-        sentences = workspace.read("sentences", schemas.SENTENCES)
+        # An input that was changed and then changed back leaves the model its articles, and no sentences.
+        sentences = (
+            workspace.read("sentences", schemas.SENTENCES)
+            if (split := workspace.manifest("sentences")) and workspace.is_current(split)
+            else split_sentences(workspace.read("articles", schemas.ARTICLES), stored.rules.language)
+        )
         sample = Sample.draw(mixtures, sentences, len(stored.model.alpha), stored.rules)
         embedder = None
         # A refresh needs no embedder for its topics, and can do without one for their names.
