@@ -9,7 +9,7 @@ from sparklda.progress import log
 from sparklda.sources.formats import InputFile
 from sparklda.stages.text.articles import ensure_articles
 from sparklda.store.manifest import Manifest
-from sparklda.store.models import TOPIC_SUMMARIES
+from sparklda.store.passages import TOPIC_SUMMARIES
 from sparklda.store.snapshots import ACCEPTED
 from sparklda.store.workspace import Workspace
 from sparklda.text.languages import Language

@@ -17,7 +17,8 @@ from sparklda.files.folder import Folder
 from sparklda.rows import Columns, Rows, columns_of
 from sparklda.sources.tables.columns import folded
 from sparklda.store.best_articles import best_articles, merged_best, places_in, shares_of
-from sparklda.store.models import STORED_TOP_ARTICLES, PublishedModel, openings_name
+from sparklda.store.models import STORED_TOP_ARTICLES, PublishedModel
+from sparklda.store.passages import openings_name
 from sparklda.store.workspace import Stage, Workspace
 
 _OPENING_CHARACTERS, _COMPARED_CHARACTERS = 100, 300

@@ -20,6 +20,7 @@ from sparklda.store.integrity import part_checksums, require_whole
 from sparklda.store.manifest import Manifest, fingerprint, read_manifest, write_manifest
 from sparklda.store.names import Naming, keeper_of, read_names, subjects_of, write_names
 from sparklda.store.ownership import contents, write_inventory
+from sparklda.store.passages import Summaries, openings_name, read_openings, read_summaries, summaries_name
 from sparklda.store.text_rules import RULE_TABLES, term_rules, usage_of
 from sparklda.text.terms import PHRASE_JOINER, TermRules
 from sparklda.text.text_model import TextModel, TextReader
@@ -42,9 +43,6 @@ _LATER_TABLES = {
     "subjects": schemas.SUBJECTS,
     "sentiment": schemas.TOPIC_SENTIMENT,
 }
-TOPIC_SUMMARIES = "topic_summaries"
-
-Summaries = dict[int, list[dict[str, str]]]
 
 
 @dataclass(frozen=True)
@@ -122,8 +120,8 @@ class StoredModel:
             tables,
             later,
             own_names,
-            _read_openings(folder, manifest),
-            _read_summaries(folder, manifest),
+            read_openings(folder, manifest),
+            read_summaries(folder, manifest),
         )
 
     def save(self, folder: Folder, *, overwrite: bool, articles: bool = False) -> None:
@@ -338,41 +336,6 @@ def _without_folders(manifest: Manifest) -> Manifest:
 def later_tables(model: Manifest) -> list[str]:
     """Their names in its workspace."""
     return [*(f"{model.name}/{name}" for name in _LATER_TABLES), openings_name(model), summaries_name(model)]
-
-
-def openings_name(model: Manifest) -> str:
-    """Where a workspace keeps the openings of a model's top articles."""
-    return f"openings/{model.name.rpartition('/')[2]}"
-
-
-def _read_openings(folder: Folder, model: Manifest) -> dict[str, str]:
-    table = folder.parent.parent / openings_name(model)
-    stored = read_manifest(table) if folder.parent.name == "models" else None
-    if stored is None or model.key not in stored.inputs.values():
-        return {}
-    require_whole(table)
-    return {row["id"]: row["opening"] for row in table.read_small(schemas.OPENINGS).to_pylist()}
-
-
-def summaries_name(model: Manifest) -> str:
-    """Where a workspace keeps the summaries of a model's topics."""
-    return f"{TOPIC_SUMMARIES}/{model.name.rpartition('/')[2]}"
-
-
-def summaries_by_topic(table: pa.Table) -> Summaries:
-    found: Summaries = {}
-    for row in table.to_pylist():
-        found.setdefault(row["topic"], []).append({"id": row["id"], "text": row["text"]})
-    return found
-
-
-def _read_summaries(folder: Folder, model: Manifest) -> Summaries | None:
-    table = folder.parent.parent / summaries_name(model)
-    stored = read_manifest(table) if folder.parent.name == "models" else None
-    if stored is None or stored.settings["model"] != model.key:
-        return None
-    require_whole(table)
-    return summaries_by_topic(table.read_small(schemas.TOPIC_SUMMARIES))
 
 
 def names_from_words(top_words: Sequence[Sequence[str]]) -> list[str]:

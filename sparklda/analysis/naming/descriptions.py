@@ -25,7 +25,8 @@ from sparklda.files.folder import Folder
 from sparklda.stages.mixtures import own_mixtures
 from sparklda.stages.scores import score_topics
 from sparklda.stages.text.sentences import split_sentences
-from sparklda.store.models import PublishedModel, StoredModel, summaries_by_topic, summaries_name
+from sparklda.store.models import PublishedModel, StoredModel
+from sparklda.store.passages import summaries_by_topic, summaries_name
 from sparklda.store.split import without_copies
 from sparklda.store.workspace import Stage, Workspace
 

@@ -17,7 +17,8 @@ from sparklda.report.rendering import script_json
 from sparklda.schemas import REMOVED
 from sparklda.stages.mixtures import own_mixtures
 from sparklda.store.manifest import Manifest, fingerprint
-from sparklda.store.models import PublishedModel, StoredModel, summaries_name, was_trained_on
+from sparklda.store.models import PublishedModel, StoredModel, was_trained_on
+from sparklda.store.passages import summaries_name
 from sparklda.store.workspace import Stage, Workspace
 
 DETAILS = "reports/_details"
