@@ -2,9 +2,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from sparklda.lda.finishing.batch import Held
 from sparklda.training.rounds import transfer
-from sparklda.training.rounds.compression import Compressed, narrowed, widened
+from sparklda.training.rounds.compression import Compressed
 
 
 @pytest.fixture(autouse=True)
@@ -22,14 +21,6 @@ def sparse(random, shape, dtype):
 def test_a_squeezed_array_comes_back_whole(dtype, length):
     numbers = (np.random.default_rng(0).random(length) * 60_000).astype(dtype)
     np.testing.assert_array_equal(Compressed.of(numbers).array(), numbers, strict=True)
-
-
-@pytest.mark.parametrize("lengths", [[], [0], [3, 0, 300]])
-def test_the_topics_that_documents_hold_come_back_whole(lengths):
-    topics = np.arange(sum(lengths), dtype=np.uint16)
-    held = Held(np.cumsum([0, *lengths]), topics, np.float32(0.5) ** (topics % 20) * np.float32(1.5))
-    for back, given in zip(widened(*narrowed(held)), held, strict=True):
-        np.testing.assert_array_equal(back, given, strict=True)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -5,8 +5,6 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from sparklda.lda.documents import offsets_of
-from sparklda.lda.finishing.batch import Held
 from sparklda.lda.kernels import bitmaps
 
 
@@ -36,19 +34,6 @@ class Compressed(NamedTuple):
         for rank, plane in self.planes.items():
             by_rank[:, rank] = np.frombuffer(pa.decompress(plane, self.length, "zstd"), np.uint8)
         return by_rank.view(self.dtype).ravel()
-
-
-def narrowed(held: Held) -> tuple[np.ndarray, ...]:
-    """There are too many to be worth compressing. A pass leaves the lower half of each count 0."""
-    lengths, topics = (
-        each.astype(np.min_scalar_type(each.max(initial=0))) for each in (np.diff(held.offsets), held.topics)
-    )
-    return lengths, topics, (held.counts.view(np.uint32) >> 16).astype(np.uint16)
-
-
-def widened(lengths: np.ndarray, topics: np.ndarray, counts: np.ndarray) -> Held:
-    bits = np.left_shift(counts, 16, dtype=np.uint32)
-    return Held(offsets_of(lengths), topics.astype(np.uint16), bits.view(np.float32))
 
 
 class SparseBlock(NamedTuple):

@@ -14,7 +14,7 @@ from sparklda.lda.finishing.passes import Finishing, Pass
 from sparklda.lda.kernels import lanes
 from sparklda.rows import ROW_KEY, Batches, Columns, columns_of, with_row_key
 from sparklda.training.rounds import transfer
-from sparklda.training.rounds.compression import SparseBlock, narrowed, widened
+from sparklda.training.rounds.compression import Compressed, SparseBlock
 
 WORDS = pa.schema({"batch": pa.binary()})
 # A row has either a block of sums, or the topics that a batch's documents hold and that batch's row key.
@@ -50,11 +50,13 @@ class RoundTask:
     def _apply(self, this_pass: Pass, row: pa.RecordBatch, idle_sums: LifoQueue[np.ndarray]) -> Columns:
         batch = pickle.loads(row["batch"][0].as_buffer())
         if self.number > 0:
-            batch.held = widened(*pickle.loads(row["held"][0].as_buffer()))
+            batch.held = batch.held._make(each.array() for each in pickle.loads(row["held"][0].as_buffer()))
         sums = idle_sums.get()
         try:
             this_pass.apply(batch, sums)
         finally:
             idle_sums.put(sums)
         is_last = self.number + 1 == self.finishing.passes
-        return columns_of(transfer.row([] if is_last else narrowed(batch.held))) | {ROW_KEY: row[ROW_KEY]}
+        return columns_of(transfer.row([] if is_last else list(map(Compressed.of, batch.held)))) | {
+            ROW_KEY: row[ROW_KEY]
+        }
