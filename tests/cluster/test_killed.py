@@ -4,13 +4,23 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
+
+import pytest
 
 from tests.corpora import planted_articles, write_json_lines
 
 
-def test_no_shuffled_row_outlives_a_killed_run(tmp_path):
-    (temporary := tmp_path / "tmp").mkdir()
+@pytest.fixture
+def temporary():
+    """Java's sockets go there too, and `tmp_path` is too long for them."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def test_no_shuffled_row_outlives_a_killed_run(tmp_path, temporary):
     source = write_json_lines(tmp_path / "in.jsonl", planted_articles())
     command = [
         sys.executable,
