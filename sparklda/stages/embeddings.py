@@ -22,7 +22,7 @@ from sparklda.lda.documents import Documents
 from sparklda.progress import log
 from sparklda.rows import Columns, Rows, columns_of
 from sparklda.store.manifest import Manifest, fingerprint
-from sparklda.store.reuse import by_article
+from sparklda.store.snapshots import by_article
 from sparklda.store.split import training_corpus
 from sparklda.store.text_rules import workspace_rules
 from sparklda.store.workspace import Stage, Workspace

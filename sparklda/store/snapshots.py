@@ -1,14 +1,18 @@
-"""The folder that `refresh` keeps: a workspace for each snapshot, LATEST, and each run's status."""
+"""The folder that `refresh` keeps, with its snapshots and status, and what one reuses of the last."""
 
+from collections.abc import Callable
 from typing import Any
 
+from sparklda import schemas
 from sparklda.config.dates import is_snapshot, snapshot_date
 from sparklda.files.folder import Folder
 from sparklda.progress import log
+from sparklda.rows import Rows
 from sparklda.store import publishing
 from sparklda.store.downloads import remove_downloads
-from sparklda.store.manifest import Manifest, versioned
-from sparklda.store.workspace import Workspace, is_workspace
+from sparklda.store.manifest import Manifest, fingerprint, versioned
+from sparklda.store.text_rules import language_of
+from sparklda.store.workspace import Stage, Workspace, is_workspace
 
 # The stage that a snapshot gets last of all.
 ACCEPTED = "accepted"
@@ -98,3 +102,16 @@ class Snapshots:
             publishing.remove(snapshot.root, with_loose_files=True)
         snapshot.root.files.delete_if_empty(snapshot.root.path)
         remove_downloads(self.root / "downloads", name)
+
+
+def by_article(
+    rows: Rows, compute: Callable[[Rows], Rows], stage: Stage, workspace: Workspace, earlier: Workspace | None
+) -> Rows:
+    """For a stage whose row for an article depends on that article alone."""
+    stored = earlier and earlier.manifest(stage.name)
+    is_alike = stored and stored.key == fingerprint(stage.version, stage.settings, stored.inputs)
+    if not (earlier and is_alike and language_of(earlier) == language_of(workspace)):
+        return compute(rows)
+    changed = workspace.read("edits", schemas.EDITS, ["id"])
+    computed = compute(rows.join(changed, "id", "semi"))
+    return computed.union(earlier.read(stage.name, computed.schema).join(changed, "id", "anti"))

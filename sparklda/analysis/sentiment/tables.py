@@ -16,7 +16,7 @@ from sparklda.stages.mixtures import own_mixtures
 from sparklda.store.best_articles import shares_of
 from sparklda.store.manifest import Manifest
 from sparklda.store.models import PublishedModel
-from sparklda.store.reuse import by_article
+from sparklda.store.snapshots import by_article
 from sparklda.store.text_rules import stored_language
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.languages import Language

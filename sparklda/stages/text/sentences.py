@@ -9,7 +9,7 @@ from sparklda import schemas
 from sparklda.files.folder import Folder
 from sparklda.rows import Columns, Rows
 from sparklda.store.manifest import Manifest
-from sparklda.store.reuse import by_article
+from sparklda.store.snapshots import by_article
 from sparklda.store.text_rules import stored_language
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.encoding import split_texts

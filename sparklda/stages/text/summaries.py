@@ -13,7 +13,7 @@ from sparklda.files.folder import Folder
 from sparklda.lda.documents import offsets_of
 from sparklda.rows import Columns, Rows
 from sparklda.store.manifest import Manifest
-from sparklda.store.reuse import by_article
+from sparklda.store.snapshots import by_article
 from sparklda.store.text_rules import language_of
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.summarizers import SUMMARIZERS, Article, essential, needs_words
