@@ -10,10 +10,10 @@ import random
 import re
 import socket
 import threading
-import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from time import sleep
 from typing import Self
 
 from sparklda.errors import SparkldaError
@@ -49,7 +49,7 @@ class Lease:
         if not self._try_to_take():
             log.info("waiting for another run that writes to %s", self._folder.parent.path)
             while not self._try_to_take():
-                time.sleep(random.uniform(0.02, 0.1) * BEAT_SECONDS)
+                sleep(random.uniform(0.02, 0.1) * BEAT_SECONDS)
         self._heart.start()
         return self
 

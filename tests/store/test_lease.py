@@ -41,7 +41,7 @@ def test_a_run_that_died_on_this_host_is_passed_without_waiting(folder, monkeypa
     )
     subprocess.run([sys.executable, "-c", program, folder.path], check=True)
     (left,) = folder.names()
-    monkeypatch.setattr(lease.time, "sleep", lambda seconds: pytest.fail("it waited"))
+    monkeypatch.setattr(lease, "sleep", lambda seconds: pytest.fail("it waited"))
     with Lease(folder):
         assert left not in folder.names()
 
@@ -64,7 +64,7 @@ def test_a_run_in_another_container_of_the_same_name_is_waited_for(folder, monke
         patch.setattr(os, "readlink", lambda path: "pid:[1]" if "ns/pid" in path else readlink(path))
         theirs = f"{lease.process_space()}-{2**22 + 1}-0123abcd.1"
     folder.files.write((folder / theirs).path, b"")
-    monkeypatch.setattr(lease.time, "sleep", lambda seconds: sys.exit("it waited"))
+    monkeypatch.setattr(lease, "sleep", lambda seconds: sys.exit("it waited"))
     with pytest.raises(SystemExit, match="it waited"):
         Lease(folder).__enter__()
     assert folder.names() == [theirs]
@@ -85,7 +85,7 @@ def test_a_beat_that_comes_after_the_takeover_does_not_revive_the_lease(folder, 
 @pytest.mark.parametrize("has_held_long", [False, True])
 def test_a_listing_that_is_slower_than_the_holders_beats_does_not_miss_it(folder, monkeypatch, has_held_long):
     monkeypatch.setattr(lease, "BEAT_SECONDS", 60)
-    monkeypatch.setattr(lease.time, "sleep", lambda seconds: sys.exit("it waited"))
+    monkeypatch.setattr(lease, "sleep", lambda seconds: sys.exit("it waited"))
     listdir, slow_listings = os.listdir, [1, 2] if not has_held_long else [1]
     with Lease(folder) as holder:
         if has_held_long:
