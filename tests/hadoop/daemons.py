@@ -73,6 +73,8 @@ def start_yarn(servers, site):
         "yarn.nodemanager.resource.memory-mb": 8192,
         "yarn.nodemanager.log-dirs": servers.folder / "containers",
         "yarn.nodemanager.disk-health-checker.enable": "false",
+        # It would not start a container on a disk that is nine tenths full.
+        "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": 100,
         # As on most sites, a container that outgrows its physical memory is killed.
         "yarn.nodemanager.pmem-check-enabled": "true",
         "yarn.nodemanager.vmem-check-enabled": "false",

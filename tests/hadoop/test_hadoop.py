@@ -101,6 +101,7 @@ def test_on_yarn_in_cluster_mode_by_the_recipe(servers, site, local, tmp_path):
     defaults = {
         "spark.yarn.jars": f"local:{SPARK_HOME}/jars/*",
         "spark.yarn.appMasterEnv.SPARK_LOCAL_IP": LOOPBACK,
+        "spark.yarn.appMasterEnv.SPARKLDA_EMBEDDINGS": "none",
         "spark.executorEnv.SPARK_LOCAL_IP": LOOPBACK,
         "spark.executorEnv.SET_BY": "the-site",
     }
