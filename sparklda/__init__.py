@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from sparklda.api.model import Model, load_model
     from sparklda.api.text import compare, summarize
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Model",
     "SparkldaError",
