@@ -11,17 +11,7 @@ import pandas as pd
 from sparklda import schemas
 from sparklda.api.model import Model, load_model
 from sparklda.api.staging import CallersData
-from sparklda.config import (
-    CorpusConfig,
-    InputConfig,
-    MeaningConfig,
-    ModelConfig,
-    ReportConfig,
-    SentimentConfig,
-    SteeringConfig,
-    SummaryConfig,
-    load_config,
-)
+from sparklda.config import TRAINING_SECTIONS, load_config
 from sparklda.config.loading import require_settings_of
 from sparklda.config.steering import AUTO
 from sparklda.errors import ConfigError
@@ -57,19 +47,7 @@ def fit(
     Java, unless `runner` or `spark` says otherwise. A caller's Spark session is left as it was.
     `start_from` is --from: a model whose topics and settings to train on from.
     """
-    require_settings_of(
-        [
-            InputConfig,
-            CorpusConfig,
-            SummaryConfig,
-            SteeringConfig,
-            ModelConfig,
-            MeaningConfig,
-            SentimentConfig,
-            ReportConfig,
-        ],
-        settings,
-    )
+    require_settings_of(TRAINING_SECTIONS, settings)
     layers = settings, {"runner": runner, "rebuild": rebuild}
     config = load_config(*layers)
     loaded = start_from if isinstance(start_from, Model | None) else load_model(start_from)

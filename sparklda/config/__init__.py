@@ -16,7 +16,20 @@ from sparklda.config.steering import SteeringConfig
 from sparklda.config.summary import SummaryConfig
 from sparklda.config.toml import read_toml
 
+# What `train` and `fit` take.
+TRAINING_SECTIONS = (
+    InputConfig,
+    CorpusConfig,
+    SummaryConfig,
+    SteeringConfig,
+    ModelConfig,
+    MeaningConfig,
+    SentimentConfig,
+    ReportConfig,
+)
+
 __all__ = [
+    "TRAINING_SECTIONS",
     "CompareConfig",
     "Config",
     "CorpusConfig",

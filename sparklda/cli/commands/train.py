@@ -4,17 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
 from sparklda.cli.commands import add_inputs
-from sparklda.config import (
-    Config,
-    CorpusConfig,
-    InputConfig,
-    MeaningConfig,
-    ModelConfig,
-    ReportConfig,
-    SentimentConfig,
-    SteeringConfig,
-    SummaryConfig,
-)
+from sparklda.config import TRAINING_SECTIONS, Config
 from sparklda.config.steering import AUTO
 from sparklda.files.folder import Folder
 from sparklda.pipeline.carried import carry_choices, config_from
@@ -29,16 +19,7 @@ from sparklda.runners.session import Session
 from sparklda.stages.topic_count import TOPIC_COUNT
 from sparklda.store.models import StoredModel
 
-SECTIONS = (
-    InputConfig,
-    CorpusConfig,
-    SummaryConfig,
-    SteeringConfig,
-    ModelConfig,
-    MeaningConfig,
-    SentimentConfig,
-    ReportConfig,
-)
+SECTIONS = TRAINING_SECTIONS
 
 _SHOWN_TOPICS, _SHOWN_WORDS, _SHOWN_MODELS = 20, 10, 20
 
