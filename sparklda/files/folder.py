@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,6 +16,7 @@ from sparklda.files.systems import Files, LocalFiles
 # The files of a table. Anything else in its folder is not read.
 PARTS = "part-*.parquet"
 
+_LONG_TEXTS = ("text", "prose", "words")
 _BATCH_BYTES, _BATCH_ROWS = 2**23, 2**16
 
 
@@ -73,7 +75,8 @@ class Folder:
     @contextmanager
     def parquet(self) -> Iterator[pq.ParquetFile]:
         """The Parquet file at this path."""
-        with self.files.open(self.path) as stream:
+        # Arrow reads a file of its own without Python's lock, and without a copy.
+        with pa.OSFile(self.path) if self.is_local else self.files.open(self.path) as stream:
             try:
                 source = stream if stream.seekable() else pa.BufferReader(stream.read())
                 yield pq.ParquetFile(source, page_checksum_verification=True)
@@ -110,8 +113,18 @@ class Folder:
 
     def write_small(self, table: pa.Table, schema: pa.Schema, part: int = 0) -> None:
         content = pa.BufferOutputStream()
-        pq.write_table(table.select(schema.names).cast(schema), content, write_page_checksum=True)
+        pq.write_table(table.select(schema.names).cast(schema), content, **parquet_options(schema))
         self.files.write(f"{self.path}/part-{part:05}.parquet", content.getvalue().to_pybytes())
+
+
+def parquet_options(schema: pa.Schema) -> dict[str, Any]:
+    """Arrow would try a dictionary for every column, which only costs time where most values differ."""
+    return {
+        "use_dictionary": [name for name in schema.names if name not in _LONG_TEXTS],
+        # Every reader knows Snappy. LZ4 is read three times as fast, and many stages read the sentences.
+        "compression": "lz4" if {"words", "keys"} <= set(schema.names) else "snappy",
+        "write_page_checksum": True,
+    }
 
 
 def row_group_batches(

@@ -11,11 +11,13 @@ import pyarrow as pa
 from sparklda.lda.documents import Documents
 from sparklda.lda.kernels import lanes
 from sparklda.lda.kernels.jit import kernel
-from sparklda.lda.kernels.lanes import LANES, load, splat, store, total
+from sparklda.lda.kernels.lanes import LANES, larger, load, splat, store, total
 from sparklda.lda.sparse_counts import SparseCounts
 from sparklda.lda.topic_model import TopicModel
 
 STEPS = 30
+# A step goes this much further in the direction that it took, from the third on, and so fewer are needed.
+_MOMENTUM, _PLAIN_STEPS = 0.7, 2
 # Of mixtures that are inferred at once: 16 MB, whatever K is.
 _SLICE_SHARES = 2**22
 # With more topics, the shares within this of a document's smallest are made equal.
@@ -23,10 +25,15 @@ _MOST_EXACT_TOPICS, _FLOOR_SHARE = 256, 1e-4
 
 
 class Inference:
-    """A model laid out for the kernel: a row of topics for each word."""
+    """A model laid out for the kernel: a row of topics for each word.
 
-    def __init__(self, model: TopicModel) -> None:
+    With a `tolerance`, a document is done when a step moves less than that share of its tokens. Without one
+    it takes all the steps, as the definition of perplexity asks.
+    """
+
+    def __init__(self, model: TopicModel, tolerance: float = 0.0) -> None:
         self._alpha = model.alpha
+        self._stopping = np.float32(tolerance), np.float32(_MOMENTUM if tolerance else 0)
         self._by_word = lanes.pad(model.probabilities.T)
 
     def slices(self, n_documents: int) -> Iterator[slice]:
@@ -40,7 +47,7 @@ class Inference:
         bags = SparseCounts.summed(documents.owners, documents.word_ids)
         counts, scratch = lanes.zeros(len(documents), len(self._alpha)), lanes.zeros(2, len(self._alpha))
         words = bags.row_starts(len(documents)), bags.columns, bags.values
-        _fold_in(*words, self._by_word, lanes.pad(alpha), counts, scratch)
+        _fold_in(*words, self._by_word, lanes.pad(alpha), *self._stopping, counts, scratch)
         weights = counts[:, : len(self._alpha)] + alpha
         return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
@@ -86,6 +93,8 @@ def _fold_in(
     counts: np.ndarray,
     by_word: np.ndarray,
     alphas: np.ndarray,
+    tolerance: np.float32,
+    momentum: np.float32,
     document_topic: np.ndarray,
     scratch: np.ndarray,
 ) -> None:
@@ -98,7 +107,10 @@ def _fold_in(
         last, alpha = offsets[d + 1] - 1, alphas[min(d, len(alphas) - 1)]
         for k in range(0, width, LANES):
             store(theta, k, splat(1))
-        for _ in range(STEPS):
+        tokens = np.float32(0)
+        for i in range(offsets[d], last + 1):
+            tokens += counts[i]
+        for step in range(STEPS):
             # Four words at once read theta and pull once, and need not wait for each other's sums.
             for i in range(offsets[d], last + 1, 4):
                 i1, i2, i3 = min(i + 1, last), min(i + 2, last), min(i + 3, last)
@@ -117,11 +129,16 @@ def _fold_in(
                     first_two = load(by_word, (w0, k)) * c0 + load(by_word, (w1, k)) * c1
                     last_two = load(by_word, (w2, k)) * c2 + load(by_word, (w3, k)) * c3
                     store(pull, k, load(pull, k) + (first_two + last_two))
+            moved, further = splat(0), momentum * np.float32(step >= _PLAIN_STEPS)
             for k in range(0, width, LANES):
                 expected = load(theta, k) * load(pull, k)
+                change = expected - load(document_topic, (d, k))
+                moved += larger(change, 0)
                 store(document_topic, (d, k), expected)
-                store(theta, k, expected + load(alpha, k))
+                store(theta, k, larger(expected + change * further, expected * (1 / 3)) + load(alpha, k))
                 store(pull, k, splat(0))
+            if total(moved) < tolerance * tokens:
+                break
 
 
 @kernel

@@ -31,6 +31,9 @@ Refine = Callable[
     [Trained, Mapping[int, Guide], Rows, Plan, CorpusSize, Folder], tuple[Trained, dict[str, Any]]
 ]
 
+# It leaves a mixture within a hundredth of where the steps would end, on long and on short articles.
+_INFERENCE_TOLERANCE = 0.003
+
 
 def model_stage(corpus: Manifest, summaries: Manifest | None, config: ModelConfig, **more: Any) -> Stage:
     """Without summaries, the sketch takes the full text. `more` is whatever else the model depends on."""
@@ -109,6 +112,7 @@ def ensure_model(
             "articles_key": articles.key,
             "alpha": round(float(trained.counts.alpha.mean()), 12),
             "beta": trained.counts.beta,
+            "inference_tolerance": _INFERENCE_TOLERANCE,
             "learn_priors": plan.learn_priors,
             "sketches": trained.sketches,
             "iterations": trained.iterations,

@@ -176,7 +176,9 @@ class StoredModel:
     def text_model(self) -> TextModel:
         reader, meaning = TextReader(self.rules, self.terms), Meaning.of(self.manifest.settings)
         if meaning is None:
-            return TextModel(self.model, reader, usage=self.usage)
+            # A model without one stored its mixtures after all the steps, and new texts must agree with them.
+            tolerance = self.manifest.facts.get("inference_tolerance", 0.0)
+            return TextModel(self.model, reader, usage=self.usage, tolerance=tolerance)
         embedder = NamedEmbedder(meaning.embedder) if meaning.embedder and meaning.is_for_every_text else None
         return TextModel(self.model, reader, read_classifier(self.tables, meaning), embedder, self.usage)
 

@@ -30,7 +30,7 @@ def split_texts(prose: Iterable[str], language: Language) -> dict[str, Any]:
         tag = "" if code == language.code else f"{own.tag} "
         found = _words([texts[number] for number in numbers], [spans[number] for number in numbers], own)
         for number, its_words in zip(numbers, found, strict=True):
-            words[number], keys[number] = tag + its_words, sentence_keys(its_words)
+            words[number], keys[number] = tag + its_words, sentence_keys(its_words, own.version)
     flat = Documents.from_lists([list(chain.from_iterable(each)) for each in spans])
     pairs = pa.ListArray.from_arrays(np.arange(0, len(flat.word_ids) + 1, 2, dtype=np.int32), flat.word_ids)
     key_offsets = offsets_of(np.fromiter(map(len, keys), np.int64) // 8)

@@ -24,7 +24,8 @@ _WIDEST_UNSPACED_LINE, _FULL_SHARE = 80, 0.7
 # Elsewhere few words have a hyphen of their own, and the dictionary would take seconds to load.
 _OFTEN_HYPHENATED = ("en", "fr", "pt")
 # Every misread character of UTF-8 starts so. Looking for it is much faster than ftfy's own search.
-_MAY_BE_MISREAD = re.compile("[Â-ð][\x80-\xbfŒ-™]")
+# This is [Â-ð][\x80-\xbfŒ-™] in UTF-8, where it starts with one byte, which Python finds quickly.
+_MAY_BE_MISREAD = re.compile(rb"\xc3[\x82-\xb0](?:\xc2|\xc5[\x92-\xbf]|[\xc6-\xe1]|\xe2[\x80-\x84])")
 
 
 def cell_prose(cell: str, language: str) -> str:
@@ -56,7 +57,7 @@ def paragraphs_in(text: str, language: str) -> list[str]:
 
 def _repaired(text: str) -> str:
     """Without a terminal's colours, Excel's code for a line end, and misread UTF-8 such as "cafÃ©"."""
-    if "\x1b" in text or (not text.isascii() and _MAY_BE_MISREAD.search(text)):
+    if "\x1b" in text or (not text.isascii() and _MAY_BE_MISREAD.search(text.encode(errors="replace"))):
         import ftfy
 
         # A text is mended whole or not at all, since a part of a sound one can look misread.

@@ -153,12 +153,9 @@ class TermBatch:
 
 def read_tokens(words: pa.Array, keys: pa.Array, rules: TermRules) -> TermBatch:
     """Every token of the articles, less their repeated sentences."""
-    lines = pc.split_pattern(words, "\n")
-    split = pc.ascii_split_whitespace(lines.flatten())
-    encoded = split.flatten().dictionary_encode()
-    batch = TermBatch(
-        encoded.dictionary, encoded.indices.to_numpy(), split.offsets.to_numpy(), lines.offsets.to_numpy()
-    )
+    from sparklda.text.scanning import scan  # It brings Numba, which the quick commands do without.
+
+    batch = TermBatch(*scan(words))
     openers = batch.tokens[batch.sentence_offsets[batch.article_offsets[:-1]]]
     if rules.repeated_keys:
         batch = _without_repeated(batch, keys, rules)

@@ -1,7 +1,7 @@
 """A model that reads raw text as its training text was read."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -54,6 +54,7 @@ class TextModel:
     """Once used, it holds a second table of K x V, which does not travel with it.
 
     One that was trained by meaning has a `classifier`, and an `embedder` if it embeds every text.
+    `tolerance` is that of inference.
     """
 
     topics: TopicModel
@@ -61,15 +62,16 @@ class TextModel:
     classifier: "Classifier | None" = None
     embedder: Embeds | None = None
     usage: Usage | None = None
+    tolerance: float = 0.0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TextModel, (self.topics, self.reader, self.classifier, self.embedder, self.usage)
+        return TextModel, tuple(getattr(self, field.name) for field in fields(self))
 
     @cached_property
     def _inference(self) -> "Inference":
         from sparklda.lda.inference import Inference
 
-        return Inference(self.topics)
+        return Inference(self.topics, self.tolerance)
 
     @property
     def dimensions(self) -> int | None:

@@ -13,6 +13,8 @@ from functools import cache
 from itertools import filterfalse
 from typing import Any
 
+from xxhash import xxh3_64_digest
+
 from sparklda.text.addresses import without_addresses
 from sparklda.text.letters import Letters, composed
 from sparklda.text.rules import latest, merged, read_rules
@@ -137,7 +139,11 @@ def is_word(token: str) -> bool:
     return 2 <= len(token) <= MAX_WORD_LENGTH and (token.isalpha() or any(map(str.isalpha, token)))
 
 
-def sentence_keys(words: str) -> bytes:
+def sentence_keys(words: str, version: int) -> bytes:
     """Eight bytes for each line, equal for sentences that differ only in case, numbers and punctuation."""
-    letters = words.encode().translate(None, b"0123456789 |")
-    return b"".join([hashlib.blake2b(line, digest_size=8).digest() for line in letters.split(b"\n")])
+    lines = words.encode().translate(None, b"0123456789 |").split(b"\n")
+    return b"".join(map(xxh3_64_digest if version >= 3 else _earlier_key, lines))
+
+
+def _earlier_key(line: bytes) -> bytes:
+    return hashlib.blake2b(line, digest_size=8).digest()

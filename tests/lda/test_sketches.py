@@ -9,7 +9,7 @@ from sparklda.config import ModelConfig
 from sparklda.lda.documents import Documents
 from sparklda.lda.kernels.products import product_blocks
 from sparklda.lda.metrics.agreement import agreement
-from sparklda.lda.sampling import sketch_text
+from sparklda.lda.sampling import dense_sweep, sketch_text
 from sparklda.lda.sampling.chain import Chain
 from sparklda.lda.sampling.clustering import cluster_documents
 from sparklda.lda.sampling.combining import choose_cover, combine
@@ -73,22 +73,33 @@ def new_chain(documents, n_words, n_topics, seed):
     )
 
 
+@pytest.fixture(params=["dense", "sparse"])
+def sweep(request, monkeypatch):
+    if request.param == "sparse":
+        monkeypatch.setattr(dense_sweep, "MOST_TOPICS", 0)
+    return request.param
+
+
 @pytest.mark.parametrize("n_topics", [2, 16, 17, 70])
-def test_a_chains_slots_count_its_tokens_topics(n_topics):
+def test_a_chains_counts_are_those_of_its_tokens_topics(n_topics, sweep):
     chain = new_chain(
         Documents.from_lists([*drawn_documents(30, 60, 60, 4, seed=1), [], [5]]), 60, n_topics, 0
     )
     before = chain.topics.copy()
     for _ in range(5):
         chain.sweep(0.5, 0.1)
-    spans, topics, counts = chain._slots
-    held = {(d, topics[slot]): counts[slot] for d, span in enumerate(spans) for slot in range(*span)}
+    if sweep == "dense":
+        counts = chain._sweep.table
+        held = {cell: count for cell, count in np.ndenumerate(counts) if count}
+    else:
+        spans, topics, counts = chain._sweep.slots
+        held = {(d, topics[slot]): counts[slot] for d, span in enumerate(spans) for slot in range(*span)}
     assert held == Counter(zip(chain.documents.tolist(), chain.topics.tolist(), strict=True))
     assert counts.sum() == len(before)
     assert (chain.topics != before).mean() > 0.3
 
 
-def test_the_chain_predicts_as_well_as_the_exact_sampler():
+def test_the_chain_predicts_as_well_as_the_exact_sampler(sweep):
     documents = drawn_documents(450, 120, 400, 6, seed=3)
     training = Documents.from_lists(documents[:400])
 

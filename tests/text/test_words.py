@@ -1,4 +1,6 @@
+import re
 import unicodedata
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -6,6 +8,7 @@ import pytest
 
 from sparklda.errors import ConfigError
 from sparklda.text.languages import RULES_VERSION, Language
+from sparklda.text.scanning import scan
 from sparklda.text.terms import TermRules, read_terms
 from sparklda.text.words import is_word, sentence_keys
 
@@ -13,7 +16,7 @@ SLACK = "Deploy :white_check_mark: <#C024BE7LR|general> <https://example.org/a|r
 
 
 def keys_of(words):
-    return np.frombuffer(sentence_keys(words), "<i8").tolist()
+    return np.frombuffer(sentence_keys(words, 3), "<i8").tolist()
 
 
 def terms(text, language="en", version=RULES_VERSION, **settings):
@@ -237,3 +240,29 @@ def test_sentences_get_the_same_words_together_as_alone(version):
 
 def test_a_run_of_combining_marks_is_no_word_and_hides_none():
     assert terms("otter a" + "\u0301\u0323" * 200_000 + " weir") == ["otter", "weir"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_scan_finds_the_tokens_that_a_regular_expression_does(seed):
+    random = np.random.default_rng(seed)
+    pieces = [
+        " ",
+        "  ",
+        "\n",
+        "a",
+        "b",
+        "é",
+        "語",
+        "exactly8",
+        "longer_than_sixteen_bytes",
+        *map(str, range(400)),
+    ]
+    odds = np.array([300, 30, 60, 60, 60, 20, 20, 20, 20, *[1] * 400])
+    texts = ["".join(random.choice(pieces, random.integers(60), p=odds / odds.sum())) for _ in range(80)]
+    found = scan(pa.array(["cut off", *texts])[1:])
+    tokens = found.spellings.take(found.tokens).to_pylist()
+    sentences = [tokens[start:end] for start, end in pairwise(found.sentence_offsets)]
+    assert [sentences[start:end] for start, end in pairwise(found.article_offsets)] == [
+        [re.split(" +", line) for line in text.split("\n")] for text in texts
+    ]
+    assert found.spellings.to_pylist() == list(dict.fromkeys(tokens))

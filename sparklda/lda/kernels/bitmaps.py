@@ -1,9 +1,8 @@
 """Numbers of 32 bits that are mostly 0, as a bit for each and a list of the others."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from sparklda.lda.kernels.jit import kernel
+from sparklda.lda.kernels.jit import kernel, trailing_zeros
 
 
 def split(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

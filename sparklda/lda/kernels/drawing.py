@@ -5,6 +5,11 @@ import numpy as np
 from sparklda.lda.kernels.jit import inlined
 from sparklda.lda.kernels.lanes import LANES, count_at_most, load, store, sums_before
 
+# A sampler's list of documents has this many spare items at its end, so that it can look ahead.
+READ_AHEAD = 12
+# Halving takes branches that the processor cannot foresee, so among this many rows it is quicker to count.
+_MOST_ROWS_COUNTED = 16
+
 
 @inlined
 def position_at(running: np.ndarray, width: int, lane_starts: np.ndarray, target: np.float32) -> int:
@@ -17,11 +22,14 @@ def position_at(running: np.ndarray, width: int, lane_starts: np.ndarray, target
     position = count_at_most(starts, target) - 1
     rest = target - lane_starts[np.uint64(position)]
     rows = np.int64(np.uint64(width) // np.uint64(LANES))
-    while rows > 1:
+    while rows > _MOST_ROWS_COUNTED:
         half = rows >> 1
         position += half * LANES * (running[np.uint64(position + (half - 1) * LANES)] <= rest)
         rows -= half
-    return position  # type: ignore[no-any-return]
+    passed = 0
+    for row in range(rows - 1):
+        passed += running[np.uint64(position + row * LANES)] <= rest
+    return position + passed * LANES  # type: ignore[no-any-return]
 
 
 @inlined

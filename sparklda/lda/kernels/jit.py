@@ -6,6 +6,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+# Two threads that began to import Numba by different modules could each wait for the other.
+__all__ = ["inlined", "kernel", "trailing_zeros"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

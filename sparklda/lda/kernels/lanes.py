@@ -96,6 +96,17 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def load_whole(_: Any, array: Any, index: Any) -> Any:
+    """As `load`, from an array of uint16."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        whole = builder.load(_address(context, builder, signature, args, _TOPICS), align=2, typ=_TOPICS)
+        return builder.sitofp(builder.zext(whole, _INTS), _FLOATS)
+
+    return _LANES(array, index), generate
+
+
+@intrinsic
 def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, signature, args, _FLOATS), align=4)

@@ -1,13 +1,16 @@
 """The chain of one sketch: a sampler for one thread, whose time and memory hardly depend on the topics.
 
-Memory: at most 16 bytes a token, and 112 a document.
+Memory: at most 16 bytes a token, and 112 a document or a table of 16 MB.
 """
 
 import numpy as np
 
-from sparklda.lda.documents import Documents, offsets_of, ranges
+from sparklda.lda.documents import Documents
 from sparklda.lda.kernels import lanes
-from sparklda.lda.sampling.chain_kernel import READ_AHEAD, sweep_words
+from sparklda.lda.kernels.drawing import READ_AHEAD
+from sparklda.lda.sampling import dense_sweep
+from sparklda.lda.sampling.dense_sweep import DenseSweep
+from sparklda.lda.sampling.sparse_sweep import SparseSweep
 from sparklda.lda.sparse_counts import SparseCounts, run_starts
 
 
@@ -32,17 +35,8 @@ class Chain:
         self._documents = np.append(documents.owners[order], [0] * READ_AHEAD).astype(np.uint32)
         self._word_starts = run_starts(self.words).astype(np.uint64)
         self._topic_tokens = np.bincount(self.topics, minlength=n_topics).astype(np.float64)
-        self._slots = self._filled_slots(documents.lengths)
-        self._scratch = lanes.zeros(7, n_topics + 1)
-
-    def _filled_slots(self, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        starts = offsets_of(-(-np.minimum(lengths, self._n_topics) // lanes.LANES) * lanes.LANES)
-        held = self.document_topic
-        sizes = np.diff(held.row_starts(len(lengths)))
-        topics, counts = np.full(starts[-1], self._n_topics, np.uint16), lanes.zeros(1, starts[-1])[0]
-        filled = ranges(starts[:-1], sizes)
-        topics[filled], counts[filled] = held.columns, held.values
-        return np.stack([starts[:-1], starts[:-1] + sizes], axis=1), topics, counts
+        kind = DenseSweep if dense_sweep.suits(documents.lengths, n_topics) else SparseSweep
+        self._sweep = kind(self.document_topic, documents.lengths, n_topics)
 
     @property
     def documents(self) -> np.ndarray:
@@ -58,9 +52,8 @@ class Chain:
 
     def sweep(self, alpha: np.ndarray | float, beta: float, smoothing: float = 0.0) -> None:
         """`smoothing` is added to beta in the numerator alone."""
-        alphas = self._scratch[-1]
-        alphas[: self._n_topics] = alpha
-        tokens = self._word_starts, self._documents, self.topics
+        # The sparse sweep marks a free slot by the topic after the last.
+        alphas = lanes.pad(np.append(np.full(self._n_topics, alpha), 0))
         priors = alphas, np.float32(beta + smoothing), float(beta) * self._n_words
-        stream = self._random.integers(2**64, dtype=np.uint64)
-        sweep_words(*tokens, *self._slots, self._topic_tokens, *priors, stream, self._scratch)
+        seed = self._random.integers(2**64, dtype=np.uint64)
+        self._sweep(self._word_starts, self._documents, self.topics, self._topic_tokens, *priors, seed)

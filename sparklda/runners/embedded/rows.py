@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +33,8 @@ if TYPE_CHECKING:
 Part = Callable[[], Batches]
 
 # A table up to this size is held whole, to be joined to each batch of another.
-_LOOKUP_BYTES = 2**26
+_LOOKUP_BYTES, _LOOKUP_ROWS = 2**26, 2**20
+_FEW_OF_LOOKUP = 4
 _KEYS_SAMPLED_A_BATCH = 256
 
 
@@ -71,7 +73,7 @@ class EmbeddedRows(Rows):
     def join(self, other: Rows, key: str, how: str) -> Rows:
         schema = joined_schema(self.schema, other.schema, key, how)
         right = _embedded(other.select(key) if how in ("semi", "anti") else other)._spooled(key)
-        if right.size_bytes <= _LOOKUP_BYTES:
+        if right.size_bytes <= _LOOKUP_BYTES and right.n_rows <= _LOOKUP_ROWS:
             lookup = right.of_buckets(range(BUCKETS)).combine_chunks()
             return self.map(joining(lookup, key, how), schema)
         left = self._spooled(key)
@@ -189,7 +191,7 @@ def _embedded(rows: Rows) -> EmbeddedRows:
 def joining(right: pa.Table, key: str, how: str) -> Callable[[pa.Table | pa.RecordBatch], Columns]:
     """Arrow's own join takes no column of lists, so rows are matched by their keys and then taken."""
     is_lookup = how in ("semi", "anti") or pc.count_distinct(right[key], "all").as_py() == len(right)
-    return partial(_first_matches if is_lookup else _all_matches, right, key, how)
+    return _Lookup(right, key, how) if is_lookup else partial(_all_matches, right, key, how)
 
 
 def _all_matches(right: pa.Table, key: str, how: str, left: pa.Table | pa.RecordBatch) -> Columns:
@@ -201,9 +203,26 @@ def _all_matches(right: pa.Table, key: str, how: str, left: pa.Table | pa.Record
     return columns_of(right.take(pairs["right"])) | columns_of(pa.table(left).take(pairs["left"]))
 
 
-def _first_matches(right: pa.Table, key: str, how: str, left: pa.Table | pa.RecordBatch) -> Columns:
-    at = pc.index_in(left[key], right[key].combine_chunks(), skip_nulls=True)
-    if how != "left":
-        is_kept = pc.is_null(at) if how == "anti" else pc.is_valid(at)
-        left, at = left.filter(is_kept), at.filter(is_kept)
-    return columns_of(right.take(at)) | columns_of(left)
+@dataclass(frozen=True)
+class _Lookup:
+    """A join in which a row needs at most one match."""
+
+    right: pa.Table
+    key: str
+    how: str
+
+    def __call__(self, left: pa.Table | pa.RecordBatch) -> Columns:
+        keys = left[self.key]
+        # Arrow indexes the whole right side in every call, which only pays for many rows.
+        if len(keys) * _FEW_OF_LOOKUP < len(self.right):
+            at = pa.array(list(map(self._rows.get, keys.to_pylist())), pa.int32())
+        else:
+            at = pc.index_in(keys, self.right[self.key].combine_chunks(), skip_nulls=True)
+        is_kept = pc.is_null(at) if self.how == "anti" else pc.is_valid(at)
+        if self.how != "left" and not pc.all(is_kept).as_py():
+            left, at = left.filter(is_kept), at.filter(is_kept)
+        return columns_of(self.right.take(at)) | columns_of(left)
+
+    @cached_property
+    def _rows(self) -> dict[Any, int]:
+        return {key: row for row, key in enumerate(self.right[self.key].to_pylist()) if key is not None}

@@ -35,6 +35,7 @@ class Spool:
         self._file = tempfile.TemporaryFile(prefix="sparklda-")  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self.stored: list[Stored] = []
+        self.n_rows = 0
 
     @property
     def size_bytes(self) -> int:
@@ -56,6 +57,7 @@ class Spool:
             self._file.write(content)
             self._file.flush()
             self.stored.append(stored)
+            self.n_rows += len(batch)
         return stored
 
     def read(self, stored: Stored) -> pa.RecordBatch:

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from sparklda.files.folder import Folder
+from sparklda.files.folder import Folder, parquet_options
 from sparklda.rows import Batches, as_batch
 
 # Statistics of long texts cost time, and no reader skips by them.
-_OPTIONS = {"write_statistics": False, "store_schema": False, "write_page_checksum": True}
+_OPTIONS = {"write_statistics": False, "store_schema": False}
 
 
 def write_part(
@@ -39,7 +39,7 @@ def write_part(
                         pa.OSFile(f"{target.path}/part-{number:05}.parquet", "wb")
                     )
                     writers[target] = open_files.enter_context(
-                        pq.ParquetWriter(file, schema, **_OPTIONS | options)
+                        pq.ParquetWriter(file, schema, **parquet_options(schema) | _OPTIONS | options)
                     )
                 writers[target].write_batch(as_batch(rows, schema))
     return sums

@@ -15,11 +15,14 @@ from sparklda.store.draws import id_hashes
 from sparklda.store.manifest import Manifest
 from sparklda.store.split import training_sentences
 from sparklda.store.workspace import Stage, Workspace
+from sparklda.text.rules import RULES_VERSION
 from sparklda.text.words import sentence_keys
 
 MOST_REPEATED_SENTENCES = 10_000
 
-_KEY_OF_NO_WORDS = int.from_bytes(sentence_keys(""), "little", signed=True)
+_KEYS_OF_NO_WORDS = pa.array(
+    [int.from_bytes(sentence_keys("", version), "little", signed=True) for version in (1, RULES_VERSION)]
+)
 # `holder` is the hash of the id of an article that has the sentence.
 _USES = pa.schema(dict.fromkeys(["key", "documents", "holder"], pa.int64()))
 _ORDER: Order = [("documents", "descending"), ("key", "ascending")]
@@ -53,7 +56,7 @@ def repeated_keys(sentences: Rows, n_articles: int) -> pa.Table:
     def uses(batch: pa.RecordBatch) -> Columns:
         holders = np.repeat(id_hashes(batch["id"], 0), batch["keys"].value_lengths())
         pairs = pa.table({"key": batch["keys"].flatten(), "holder": holders})
-        pairs = pairs.filter(pc.not_equal(pairs["key"], _KEY_OF_NO_WORDS))
+        pairs = pairs.filter(pc.invert(pc.is_in(pairs["key"], _KEYS_OF_NO_WORDS)))
         distinct = pairs.group_by(["key", "holder"], use_threads=False).aggregate([])
         return columns_of(distinct) | {"documents": np.ones(len(distinct), np.int64)}
 

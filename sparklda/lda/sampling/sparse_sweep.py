@@ -10,39 +10,57 @@ words or documents by topics exists. The chain is not exact: that sum stays as i
 n_k is read again only between words.
 """
 
+from typing import Any
+
 import numpy as np
 
-from sparklda.lda.kernels.drawing import position_at, uniform
+from sparklda.lda.documents import offsets_of, ranges
+from sparklda.lda.kernels import lanes
+from sparklda.lda.kernels.drawing import READ_AHEAD, position_at, uniform
 from sparklda.lda.kernels.jit import kernel
 from sparklda.lda.kernels.lanes import LANES, gather, lane_of, load, prefetch, splat, store, total, without
+from sparklda.lda.sparse_counts import SparseCounts
 
 _ZERO, _ONE = np.float32(0), np.float32(1)
-# `documents` has this many spare items at its end, for the kernel to look ahead.
-READ_AHEAD = 12
 # n_k is read again when it has changed by about this much.
 _STALE_TOKENS_A_TOPIC = 8
 
 
+class SparseSweep:
+    """n_dk as a list of the topics that each document holds."""
+
+    def __init__(self, held: SparseCounts, lengths: np.ndarray, n_topics: int) -> None:
+        starts = offsets_of(-(-np.minimum(lengths, n_topics) // LANES) * LANES)
+        sizes = np.diff(held.row_starts(len(lengths)))
+        topics, counts = np.full(starts[-1], n_topics, np.uint16), lanes.zeros(1, starts[-1])[0]
+        filled = ranges(starts[:-1], sizes)
+        topics[filled], counts[filled] = held.columns, held.values
+        self.slots = np.stack([starts[:-1], starts[:-1] + sizes], axis=1), topics, counts
+        self._scratch = lanes.zeros(6, n_topics + 1)
+
+    def __call__(self, *tokens_and_priors: Any) -> None:
+        _sweep_words(*self.slots, self._scratch, *tokens_and_priors)
+
+
 @kernel
-def sweep_words(
-    word_starts: np.ndarray,
-    documents: np.ndarray,
-    topics: np.ndarray,
+def _sweep_words(
     slots: np.ndarray,
     slot_topics: np.ndarray,
     slot_counts: np.ndarray,
+    scratch: np.ndarray,
+    word_starts: np.ndarray,
+    documents: np.ndarray,
+    topics: np.ndarray,
     topic_tokens: np.ndarray,
     alpha: np.ndarray,
     beta: np.float32,
     v_beta: float,
     stream: np.uint64,
-    scratch: np.ndarray,
 ) -> None:
     """Resample topics[word_starts[w] : word_starts[w + 1]] for each w, and update the counts in place.
 
     Document d has its topics and their counts from slots[d, 0] to slots[d, 1]. Free slots follow, up to a
     multiple of LANES, with a count of 0 and the topic after the last.
-    `scratch` is six rows of zeros.
     """
     width, free = len(alpha), len(topic_tokens)
     in_word, phi, by_prior, running, lane_starts = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
