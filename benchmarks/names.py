@@ -1,6 +1,7 @@
 """The figures of docs/answers.md on names, subjects, summaries and tone.
 
 python -m benchmarks.names nearest MODEL...        trained models, beside their articles
+python -m benchmarks.names sheets MODEL...         each name with ten documents, for a reader to judge
 python -m benchmarks.names cost CORPUS... [--topics K] [--model none]
 python -m benchmarks.names subjects MODEL...       whose articles have a `label`
 python -m benchmarks.names summaries OPINOSIS.jsonl OPINOSIS_SUMMARIES.jsonl
@@ -8,6 +9,7 @@ python -m benchmarks.names tone TABLE.parquet...   with `text`, and a `label` or
 """
 
 import argparse
+import json
 import logging
 import subprocess
 import sys
@@ -26,6 +28,7 @@ from sparklda.embeddings import load_embedder
 from sparklda.text.languages import Language
 
 _DOCUMENTS_A_TOPIC, _OPENING_CHARACTERS = 20, 200
+_JUDGED_DOCUMENTS, _JUDGED_CHARACTERS = 10, 300
 
 
 def _documents(model: Path, *columns: str) -> pd.DataFrame:
@@ -53,6 +56,17 @@ def nearest(arguments: argparse.Namespace) -> Iterator[str]:
         )
         error = np.std(names.astype(int) - words) / len(drawn) ** 0.5
         yield f"{model}: {names.mean():.3f} by names, {words.mean():.3f} by top words (error {error:.3f})"
+
+
+def sheets(arguments: argparse.Namespace) -> Iterator[str]:
+    """A line of JSON for each topic, with the openings of documents that are drawn at random."""
+    for model in arguments.paths:
+        drawn = _documents(model, "text").sample(frac=1, random_state=0).groupby("top_topic").text
+        names = pd.read_parquet(model / "descriptions").set_index("topic").automatic_name
+        for topic, texts in drawn:
+            openings = [" ".join(text.split())[:_JUDGED_CHARACTERS] for text in texts[:_JUDGED_DOCUMENTS]]
+            sheet = {"model": str(model), "topic": topic, "name": names[topic], "documents": openings}
+            yield json.dumps(sheet, ensure_ascii=False)
 
 
 _TIMED_TRAIN = """
@@ -148,7 +162,7 @@ def tone(arguments: argparse.Namespace) -> Iterator[str]:
 
 
 def main() -> None:
-    measures = {each.__name__: each for each in (nearest, cost, subjects, summaries, tone)}
+    measures = {each.__name__: each for each in (nearest, sheets, cost, subjects, summaries, tone)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("paths", type=Path, nargs="+")

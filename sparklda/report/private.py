@@ -5,27 +5,19 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
-from sparklda.analysis.naming.automatic import GENERAL_WORDS
-from sparklda.analysis.naming.word_lists import word_list
+from sparklda.analysis.naming.automatic import GENERAL_WORDS, listed_in
+from sparklda.analysis.naming.headings import is_borne_out
 from sparklda.report.views import ModelView
 from sparklda.store.models import STORED_TOP_WORDS, StoredModel, Topic, names_from_words
 from sparklda.store.names import Naming
 
 # From the root, a home folder, a drive or a scheme, up to the last name.
 _FOLDERS = re.compile(r"""(?<![\w.])(?:\w+:/|~)?/(?:[^/\n'";:,]*/)+""")
-_AROUND_A_LIST = re.compile(rf"^{GENERAL_WORDS}(: | \d+$|$)| \(\d+\)$")
 
 
 def without_folders(message: str) -> str:
     """Each absolute path is cut down to its last name."""
     return _FOLDERS.sub("", message)
-
-
-def listed_in(name: str, language: str) -> list[str]:
-    """A name such as "Inflation and prices" lists two things, and no document need have them side by side."""
-    separators = "|".join([",", "、", " & ", *(f" {word} " for word in word_list("and", language))])
-    parts = re.split(separators, _AROUND_A_LIST.sub("", name))
-    return list(filter(None, map(str.strip, parts)))
 
 
 def texts_to_count(model: StoredModel) -> list[list[str]]:
@@ -49,7 +41,7 @@ def private_topics(model: ModelView, sayable: Sequence[Collection[str]], languag
 
     def may_say(name: str, members: Iterable[Topic]) -> bool:
         known = {text for topic in members for text in sayable[topic.topic]}
-        return known.issuperset(listed_in(name, language))
+        return known.issuperset(listed_in(name, language)) or is_borne_out(name, known, language)
 
     def automatic(topic: Topic) -> str:
         if may_say(topic.automatic_name, [topic]):

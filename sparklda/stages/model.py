@@ -40,7 +40,7 @@ def model_stage(corpus: Manifest, summaries: Manifest | None, config: ModelConfi
     summary = summaries.settings if summaries else recorded(essential(SummaryConfig(summarizer="full")))
     label = f"training {config.name} ({config.engine}, {config.topics} topics)"
     inputs = [corpus, summaries] if summaries else [corpus]
-    return Stage(f"models/{config.name}", label, 2, summary | recorded(config) | more, inputs)
+    return Stage(f"models/{config.name}", label, 3, summary | recorded(config) | more, inputs)
 
 
 def ensure_model(

@@ -40,7 +40,7 @@ def gibbs_sketch(plan: Plan, done: list[SparseCounts] | None, articles: pa.Table
     text = _Text.of(summaries_of(articles))
     sketcher = _sketcher(plan, text)
     if done:
-        counts = sketcher.combined(text.summaries, done)
+        counts = sketcher.combined(*text, done)
     else:
         counts = sketcher.run(*text, plan.sketches, will_finish=plan.finish_passes > 0, threads=plan.threads)
     return Trained(

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from sparklda.analysis.naming import headings
 from sparklda.analysis.naming.lexicon import Lexicon
 from sparklda.analysis.naming.namer import Namer
 from sparklda.analysis.naming.sample import Sample
@@ -48,6 +49,12 @@ def names(*topics, earlier=(), **settings):
 
 
 OTHER = {"It is in the kettle": 30}
+ROCKETS = {"The rocket is in orbit": 20, "It is the launch of the shuttle": 20, "It is a satellite": 15}
+
+
+@pytest.fixture
+def nouns_only(monkeypatch):
+    monkeypatch.setattr(headings, "fits_of", lambda *_: [])
 
 
 @pytest.mark.parametrize(
@@ -65,7 +72,7 @@ OTHER = {"It is in the kettle": 30}
         ({"It is in the ward": 14, "It is in the ward of the Quillon": 9}, "Ward"),
     ],
 )
-def test_a_name_is_written_as_a_heading(topic, name):
+def test_a_name_is_written_as_a_heading(topic, name, nouns_only):
     assert names(topic, OTHER) == [name, "Kettle"]
 
 
@@ -73,19 +80,19 @@ def test_a_small_topic_says_how_few_documents_have_its_name():
     assert namer_of({"It is in the ward": 4}, OTHER).topic_names()[0] == ("Ward", 4)
 
 
-def test_other_languages_join_their_nouns_their_own_way():
+def test_other_languages_join_their_nouns_their_own_way(nouns_only):
     spanish = {"Es de la reina": 30, "Es de los hijos": 20}, {"Es de la olla": 30}
     assert names(*spanish, language="es")[0] == "Reina e hijos"
     finnish = {"Se on sauna": 30, "Se on järvi": 20}, {"Se on kattila": 30}
     assert names(*finnish, language="fi")[0] == "Sauna, järvi"
 
 
-def test_an_earlier_name_stays_while_it_fits():
+def test_an_earlier_name_stays_while_it_fits(nouns_only):
     topic = {"It is the puck": 30, "It is the rink": 25}
     assert names(topic, OTHER, earlier=["Rink and puck", "Oven"]) == ["Rink and puck", "Kettle"]
 
 
-def test_an_embedder_drops_a_synonym_and_finds_the_field():
+def test_an_embedder_drops_a_synonym_and_finds_the_field(nouns_only):
     meanings = {
         "puck": (1, 0.1, 0.9),
         "disc": (1, 0.1, 1),
@@ -104,3 +111,78 @@ def test_an_embedder_drops_a_synonym_and_finds_the_field():
     assert names(topic, other, embedder=SimpleNamespace(embed=embed))[0].startswith("Hockey")
     del topic["It is for hockey"]
     assert names(topic, other, embedder=SimpleNamespace(embed=embed))[0] in ("Rink and puck", "Puck and rink")
+
+
+@pytest.mark.parametrize(
+    ("language", "topic", "name"),
+    [
+        ("en", ROCKETS, "Space exploration"),
+        (
+            "es",
+            {"Es de la reina": 20, "Es del conde": 20, "Es del trono": 20, "Es el duque": 9},
+            "Reyes y nobleza",
+        ),
+        (
+            "fr",
+            {
+                "Il est dans la gare": 20,
+                "Il est dans le train": 20,
+                "Il a le métro": 20,
+                "Il est à la SNCF": 9,
+            },
+            "Chemins de fer",
+        ),
+        (
+            "de",
+            {"Er ist im Zug": 20, "Er ist am Bahnhof": 20, "Es ist die Bahn": 20, "Es ist die Strecke": 12},
+            "Eisenbahn",
+        ),
+    ],
+)
+def test_a_listed_heading_names_what_no_document_says(language, topic, name):
+    assert names(topic, {"Kettle": 30}, language=language)[0] == name
+
+
+@pytest.mark.parametrize(
+    ("topic", "name"),
+    [
+        ({"It is on the iPhone": 40, "It is on the phone": 15, "It is a mobile": 15}, "iPhone"),
+        (
+            {"It is on the card": 20, "It is in the wallet": 20, "It is the purse": 15, "It is a chip": 9},
+            "card",
+        ),
+    ],
+)
+def test_one_sign_brings_no_heading(topic, name):
+    assert name.lower() in names(topic, OTHER)[0].lower()
+
+
+def test_a_heading_that_fits_three_topics_names_none_of_them():
+    words = [("rocket", "orbit", "launch", "probe"), ("shuttle", "astronaut", "mission", "moon")]
+    words.append(("satellite", "spacecraft", "nasa", "space"))
+    topics = [{f"It is the {word}": 15 for word in own} for own in words]
+    assert names(topics[0], OTHER)[0] == "Space exploration"
+    assert "Space exploration" not in names(*topics)
+
+
+def test_a_subject_is_named_by_its_topics_fields(monkeypatch):
+    monkeypatch.setattr(headings, "has_short_texts", lambda _: False)
+    stars = {"It is a star": 20, "It is the galaxy": 20, "It is the telescope": 20, "It is a comet": 9}
+    ball = {"It is the pitcher": 20, "It is the inning": 20, "It is a hitter": 20, "It is for baseball": 9}
+    subjects = namer_of(ROCKETS, stars, ball).group_names([[0, 1], [1, 2], [0, 1, 2]], [None] * 3, [])
+    assert subjects[0].text == "Science"
+    assert "Science and sport" in [name.text for name in subjects]
+
+
+def test_a_private_page_takes_a_heading_only_with_a_word_that_it_may_say():
+    assert headings.is_borne_out("Space exploration", ["rocket"], "en")
+    assert headings.is_borne_out("Science and sport", ["rocket", "baseball"], "en")
+    assert not headings.is_borne_out("Science and sport", ["rocket"], "en")
+    assert not headings.is_borne_out("Rockets and Quillon", ["rocket"], "en")
+
+
+@pytest.mark.parametrize("language", ["en", "es", "fr", "de"])
+def test_listed_headings_are_short_and_differ(language):
+    texts = [heading.text for heading in headings._lists(language).headings]
+    assert max(len(text.split()) for text in texts) <= 5
+    assert len(set(texts)) == len(texts) > 70

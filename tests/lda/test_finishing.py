@@ -15,7 +15,7 @@ from sparklda.lda.topic_model import TopicModel
 from tests import reference
 from tests.corpora import drawn_documents
 
-ALPHA, BETA = 0.2, 0.05
+ALPHA, BETA, POWER = 0.2, 0.05, 0.85
 
 
 def numpy_pass(bags, n_dk, n_wk):
@@ -24,8 +24,10 @@ def numpy_pass(bags, n_dk, n_wk):
     g /= g.sum(axis=2, keepdims=True)
     # The sparse kernel leaves a token out only of the topics that its document holds.
     g *= n_dk[:, None] > 0
-    r = (np.maximum(n_dk[:, None] - g, 0) + ALPHA) * (np.maximum(n_wk - g, 0) + BETA) / denominator
-    r *= bags[:, :, None] / r.sum(axis=2, keepdims=True)
+    c = bags[:, :, None] ** POWER
+    of_word = np.maximum(n_wk - g * (1 + 0.4 * (c - 1)), 0) + BETA
+    r = (np.maximum(n_dk[:, None] - g, 0) + ALPHA) * of_word / denominator
+    r *= c / r.sum(axis=2, keepdims=True)
     return r.sum(axis=1), r.sum(axis=0)
 
 
@@ -39,6 +41,7 @@ def kernel_pass(kernel, documents, n_dk, n_wk, units, stream=0):
         alpha=lanes.pad(np.full(n_topics, ALPHA)),
         beta=np.float32(BETA),
         units=np.full(n_words, units, np.float32),
+        burst_power=POWER,
     )
     sums = lanes.zeros(n_words, n_topics, np.int32)
     new = kernel.step(batch, topics, batch.signatures + np.uint64(stream), np.float32(0), sums)

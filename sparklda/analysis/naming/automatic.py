@@ -1,4 +1,4 @@
-"""A heading for each topic, or group of topics: up to three nouns that together cover its documents."""
+"""A name from a topic's own words, or a group's: up to three nouns that together cover its documents."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,6 +25,7 @@ _FULLER = 0.47
 _SURE_NOUN, _RARE_PART = 0.7, 0.11
 # The cosine of "railways" and "railroads", by an embedder, is above this.
 _SYNONYMS = 0.78
+_AROUND_A_LIST = re.compile(rf"^{GENERAL_WORDS}(: | \d+$|$)| \(\d+\)$")
 
 
 class Name(NamedTuple):
@@ -32,7 +33,7 @@ class Name(NamedTuple):
     documents: int
 
 
-def headings(
+def of_nouns(
     parts: Sequence[Part], weights: np.ndarray, language: str, *, broad: bool = False
 ) -> Iterator[Name]:
     """The best, and then others in case it is taken. `weights` are those of the documents.
@@ -65,7 +66,12 @@ def _additions(
     for part in parts:
         holders = part.candidate.holders
         is_common = (recall := weights[holders].sum()) > min(_RARE_PART, weights[first.holders].sum() / 3)
-        if is_common and part.candidate.form >= _SURE_NOUN * first.form and _may_join(chosen, part):
+        if (
+            is_common
+            and not part.is_vague
+            and part.candidate.form >= _SURE_NOUN * first.form
+            and _may_join(chosen, part)
+        ):
             new = weights[holders & ~is_covered].sum() / recall
             gains.append((part.score * (0.25 + 0.75 * new) ** 0.5, part))
     return sorted(gains, key=lambda pair: -pair[0])
@@ -109,14 +115,28 @@ def _fullest(part: Part, parts: Sequence[Part], chosen: Sequence[Part]) -> Part:
 
 
 def _joined(parts: Sequence[Part], language: str) -> Name:
-    *texts, last = (part.text for part in parts)
+    text = written_list([part.text for part in parts], language)
+    return Name(text, min(part.documents for part in parts))
+
+
+def written_list(items: Sequence[str], language: str) -> str:
+    *texts, last = items
     conjunction = _conjunction(language)
     if language == "es" and re.match(r"h?[ií](?![aeo])", last.lower()):
         conjunction = " e "
-    text = f"{_comma(language).join(texts)}{conjunction}{last}" if texts else last
-    # "iPhone" keeps its small letter.
-    is_plain = text.split()[0].islower()
-    return Name(text[0].title() + text[1:] if is_plain else text, min(part.documents for part in parts))
+    return as_heading(f"{_comma(language).join(texts)}{conjunction}{last}" if texts else last)
+
+
+def as_heading(text: str) -> str:
+    """With a capital, which "iPhone" does not get."""
+    return text[0].title() + text[1:] if re.split("[ ']", text)[0].islower() else text
+
+
+def listed_in(name: str, language: str) -> list[str]:
+    """A name such as "Inflation and prices" lists two things, and no document need have them side by side."""
+    separators = "|".join([",", "、", " & ", *(f" {word} " for word in word_list("and", language))])
+    parts = re.split(separators, _AROUND_A_LIST.sub("", name))
+    return list(filter(None, map(str.strip, parts)))
 
 
 def _conjunction(language: str) -> str:

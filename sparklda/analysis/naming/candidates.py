@@ -22,7 +22,7 @@ _FEWEST, _HOPELESS = 5, 0.16
 # Factors of a score. A phrase says more than its words, so it wins with two thirds of their documents.
 _GENERAL, _FIELD, _PHRASE, _FRAGMENT, _NO_NOUN, _VAGUE = 0.25, 1.5, 1.35, 0.4, 0.08, 0.5
 # A heading is "Birds" and "Education", though "bird" and "educated" may be this many times as common.
-_FOR_A_PLURAL, _FOR_A_FIELD = 7, 2
+_FOR_A_PLURAL, _FOR_A_FIELD, _NOUN = 7, 2, 0.5
 # A word that this often has one neighbour is a piece of something longer.
 _USUALLY = 0.7
 # About how many words an opening has, without stop words.
@@ -145,12 +145,14 @@ def _usual(neighbours: np.ndarray, is_cut_off: np.ndarray) -> int | None:
 
 
 def _plural(lexicon: Lexicon, run: Tokens, counts: Mapping[str, float]) -> Iterator[Tokens]:
-    """With its last word in the plural, if the topic often has that."""
-    last, rarer = lexicon.spellings[run[-1]], _FOR_A_PLURAL * (3 if lexicon.is_countable[run[-1]] else 1)
+    """With its last word in the plural, if the topic often has that, or if the word can be counted."""
+    last, is_countable = lexicon.spellings[run[-1]], lexicon.is_countable[run[-1]]
     for ending in sorted(word_list("plural_endings", lexicon.language)):
         plural = last.removesuffix("y") + ending if ending == "ies" else last + ending
-        is_used = plural in lexicon.numbers and counts.get(plural, 0) * rarer >= counts.get(last, np.inf)
-        if is_used and not lexicon.is_field[run[-1]]:
+        if plural not in lexicon.numbers or lexicon.is_field[run[-1]]:
+            continue
+        is_usual = counts.get(plural, 0) * _FOR_A_PLURAL >= counts.get(last, np.inf)
+        if is_usual or (is_countable and lexicon.nouns[lexicon.numbers[plural]] >= _NOUN):
             yield (*run[:-1], lexicon.numbers[plural])
 
 

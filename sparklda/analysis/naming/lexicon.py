@@ -1,6 +1,6 @@
 """What a sample says of its words: their stems, which are nouns, and how many documents have them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,11 +20,11 @@ _TOPIC_WORDS, _GREETING_TOKENS = 120, 6
 # A noun stands between an article or a preposition and the end of its phrase at least this often.
 _NOUN_RATE, _PRIOR_USES = 0.13, 6
 # And "a card" is this often the use of a noun that can be counted.
-_COUNTED_RATE = 0.04
+_COUNTED_RATE = 0.02
 
 
-# Stems; their uses in some topics and in all; all tokens of those topics; and the uses by spelling.
-_BestWords = tuple[np.ndarray, np.ndarray, float, dict[str, float]]
+# Stems; their uses in some topics and in all; all tokens of those topics; and by spelling, uses and weights.
+_BestWords = tuple[np.ndarray, np.ndarray, float, dict[str, float], dict[str, float]]
 
 
 class OwnWords(NamedTuple):
@@ -46,13 +46,13 @@ class Lexicon:
         self.language, self.spellings = sample.rules.language.code, text.spellings.to_pylist()
         self.numbers = {spelling: number for number, spelling in enumerate(self.spellings)}
         has_stems = has_stemmer(self.language, RULES_VERSION)
-        self._stem, self._stem_ids = (
+        self.stem, self._stem_ids = (
             stemmer(self.language, RULES_VERSION) if has_stems else str,
             dict[str, int](),
         )
         self.is_content, self.is_general = content_words(text.spellings, sample.rules), self.listed("general")
         self.stems = np.array(
-            [self._stem_ids.setdefault(self._stem(each), len(self._stem_ids)) for each in self.spellings]
+            [self._stem_ids.setdefault(self.stem(each), len(self._stem_ids)) for each in self.spellings]
         )
         self.knows_nouns = bool(word_list("before_nouns", self.language))
         self._best: dict[tuple[int, ...], _BestWords] = {}
@@ -82,9 +82,14 @@ class Lexicon:
     def own_words(self, topics: Sequence[int]) -> OwnWords:
         if (key := tuple(topics)) not in self._best:
             self._best[key] = self._best_words(topics)
-        stems, uses, tokens, counts = self._best[key]
+        stems, uses, tokens, counts, _ = self._best[key]
         own, overall = (np.bincount(stems, each, len(self._stem_ids)) for each in uses.T)
         return OwnWords(own / max(tokens, 1e-9), own / np.maximum(overall, 1e-30), counts)
+
+    def telling_words(self, topics: Sequence[int]) -> dict[str, float]:
+        """Their best words, best first, each by its uses in them and by how much it is their own."""
+        self.own_words(topics)
+        return self._best[tuple(topics)][-1]
 
     def _best_words(self, topics: Sequence[int]) -> _BestWords:
         model = self.model.model
@@ -95,15 +100,24 @@ class Lexicon:
             (stem, word_id)
             for word_id, word in zip(best.tolist(), words, strict=True)
             for part in ([word] if word in self.numbers else word.split(PHRASE_JOINER))
-            if (stem := self._stem_ids.get(self._stem(part))) is not None
+            if (stem := self._stem_ids.get(self.stem(part))) is not None
         ]
         stems, ids = np.array(met, np.int64).reshape(-1, 2).T
         uses = np.column_stack([counts[ids], self.word_counts[ids]])
-        return stems, uses, float(counts.sum()), dict(zip(words, counts[best].tolist(), strict=True))
+        telling = counts[best] ** 1.5 / self.word_counts[best] ** 0.5
+        by_spelling = dict(zip(words, counts[best].tolist(), strict=True))
+        ranked = {words[place]: float(telling[place]) for place in np.argsort(-telling, kind="stable")}
+        return stems, uses, float(counts.sum()), by_spelling, ranked
 
     def places_of(self, token: int) -> np.ndarray:
         order, firsts = self._places
         return order[firsts[token] : firsts[token + 1]]
+
+    def documents_having(self, words: Iterable[str]) -> np.ndarray:
+        """The rows of the sample's distinct documents that have any of them."""
+        found = [self.places_of(self.numbers[word]) for word in words if word in self.numbers]
+        places = np.concatenate([np.zeros(0, int), *found])
+        return np.unique(self.sample.owners[places[self.sample.is_original[places]]])
 
     def documents_with(self, tokens: Sequence[int]) -> int:
         """Distinct ones, in the sample. The corpus has at least as many."""

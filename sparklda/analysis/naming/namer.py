@@ -6,13 +6,16 @@ from functools import cached_property
 from itertools import chain
 
 from sparklda.analysis.disclosure import LEAST_DOCUMENTS
-from sparklda.analysis.naming import automatic, quality
+from sparklda.analysis.naming import automatic, headings, quality
 from sparklda.analysis.naming.automatic import Name
 from sparklda.analysis.naming.candidates import Candidate, candidates_of
 from sparklda.analysis.naming.lexicon import Lexicon
 from sparklda.analysis.naming.meanings import Meanings
 from sparklda.analysis.naming.parts import Part, parts_of, with_state
 from sparklda.embeddings import Embedder
+
+# No noun scores as much, so the topics that a listed heading fits choose before the others.
+_LISTED_FIRST = 100
 
 
 class Namer:
@@ -32,9 +35,15 @@ class Namer:
         ]
 
     @cached_property
+    def _fits(self) -> list[list[headings.Fit]]:
+        return [headings.fits_of(self.lexicon, topic) for topic in self._topics]
+
+    @cached_property
     def fillers(self) -> list[bool]:
         return [
-            topic not in self.lexicon.model.guided and quality.is_filler(self.lexicon, topic, own)
+            topic not in self.lexicon.model.guided
+            and all(fit.is_field for fit in headings.fitting(self._fits[topic]))
+            and quality.is_filler(self.lexicon, topic, own)
             for topic, own in enumerate(self._candidates)
         ]
 
@@ -47,19 +56,26 @@ class Namer:
         lexicon, scores = self.lexicon, []
         options: list[Iterable[Name]] = []
         top_words = lexicon.model.tables["topics"]["top_words"].to_pylist()
-        for topic, parts in enumerate(self._parts):
+        for topic, (parts, listed) in enumerate(
+            zip(self._parts, headings.listed_for(self._fits), strict=True)
+        ):
             was = earlier[topic] if topic < len(earlier) else None
-            kept = list(automatic.still_fitting(was, parts, lexicon.language))
+            # "Declined transfers" says more than any heading.
+            listed, fits = [] if parts and parts[0].has_state else listed, self._fits[topic]
+            kept = [
+                *headings.still_fitting(was, fits),
+                *automatic.still_fitting(was, parts, lexicon.language),
+            ]
             if self.fillers[topic]:
                 own = [*automatic.of_general_words(lexicon, top_words[topic])]
                 options.append([*own, Name(f"{automatic.GENERAL_WORDS} {topic}", LEAST_DOCUMENTS)])
             else:
                 mixed = automatic.as_mixed(parts, lexicon.sample.documents_of([topic])[1])
-                headings = self._headings([topic], parts, broad=self._is_shared(parts))
-                options.append(
-                    chain(kept, mixed, headings, [automatic.of_top_words(lexicon, top_words[topic])])
-                )
-            scores.append(float("inf") if kept else max((part.score for part in parts), default=0))
+                nouns = self._of_nouns([topic], parts, broad=self._is_shared(parts))
+                plain = automatic.of_top_words(lexicon, top_words[topic])
+                options.append(chain(kept, headings.names_of(listed), mixed, nouns, [plain]))
+            best = max((part.score for part in parts), default=0)
+            scores.append(float("inf") if kept else _LISTED_FIRST + listed[0].score if listed else best)
         return automatic.distinct_names(options, scores)
 
     def group_names(
@@ -69,7 +85,8 @@ class Namer:
         options = [
             [
                 *automatic.still_fitting(was, own, self.lexicon.language),
-                *self._headings(group, own, broad=True),
+                *self._of_fields(group),
+                *self._of_nouns(group, own, broad=True),
             ]
             for group, own, was in zip(groups, parts, earlier, strict=True)
         ]
@@ -92,6 +109,11 @@ class Namer:
     def _is_shared(self, parts: Sequence[Part]) -> bool:
         return bool(parts) and all(self._leading_stems[stem] > 1 for stem in parts[0].candidate.stems)
 
-    def _headings(self, topics: Sequence[int], parts: Sequence[Part], *, broad: bool) -> Iterator[Name]:
+    def _of_fields(self, topics: Sequence[int]) -> Iterator[Name]:
+        fits, sizes = [self._fits[topic] for topic in topics], self.lexicon.sample.led[topics] + 1
+        if not headings.has_short_texts(self.lexicon):
+            yield from headings.subject_names(fits, sizes.tolist(), self.lexicon.language)
+
+    def _of_nouns(self, topics: Sequence[int], parts: Sequence[Part], *, broad: bool) -> Iterator[Name]:
         _, weights = self.lexicon.sample.documents_of(topics)
-        return automatic.headings(parts, weights, self.lexicon.language, broad=broad)
+        return automatic.of_nouns(parts, weights, self.lexicon.language, broad=broad)

@@ -9,6 +9,7 @@ from sparklda.analysis.disclosure import LEAST_DOCUMENTS
 from sparklda.analysis.naming.candidates import Candidate
 from sparklda.analysis.naming.lexicon import Lexicon
 from sparklda.analysis.naming.spelling import Spelling
+from sparklda.analysis.naming.word_lists import word_list
 from sparklda.lda.documents import ranges
 
 _MOST_PARTS = 14
@@ -26,6 +27,8 @@ class Part(NamedTuple):
     documents: int
     candidate: Candidate
     vector: np.ndarray | None = None
+    has_state: bool = False
+    is_vague: bool = False
 
 
 def parts_of(lexicon: Lexicon, topics: Sequence[int], candidates: Sequence[Candidate]) -> list[Part]:
@@ -33,7 +36,7 @@ def parts_of(lexicon: Lexicon, topics: Sequence[int], candidates: Sequence[Candi
     firsts = lexicon.sample.first_documents
     rows = ranges(firsts[topics], np.diff(firsts)[topics])
     spelling = Spelling(lexicon.sample.documents["prose"].take(rows).to_pylist())
-    parts = []
+    parts, vague = [], word_list("vague", lexicon.language)
     for each in sorted(candidates, key=lambda each: -each.score)[:_MOST_PARTS]:
         counted = [(tokens, lexicon.documents_with(tokens)) for tokens in each.spellings]
         tokens, documents = next((pair for pair in counted if pair[1] >= LEAST_DOCUMENTS), counted[0])
@@ -44,7 +47,7 @@ def parts_of(lexicon: Lexicon, topics: Sequence[int], candidates: Sequence[Candi
         )
         # German spells its nouns with a capital.
         if text and not (lexicon.language == "de" and text.islower()):
-            parts.append(Part(text, each.score, documents, each))
+            parts.append(Part(text, each.score, documents, each, is_vague=text.lower() in vague))
     common = [part for part in parts if part.documents >= LEAST_DOCUMENTS]
     return common if common and common[0].score >= _RARE_AS_LAST_RESORT * parts[0].score else parts
 
@@ -68,7 +71,7 @@ def with_state(
             whole = part.candidate._replace(stems=part.candidate.stems | state.stems)
             text, count = f"{lexicon.spellings[token]} {part.text}", min(documents, part.documents)
             return [
-                Part(text, parts[0].score, count, whole, part.vector),
+                Part(text, parts[0].score, count, whole, part.vector, has_state=True),
                 *(each for each in parts if each is not part),
             ]
     return parts

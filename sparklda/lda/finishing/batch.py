@@ -54,7 +54,7 @@ class Batch:
             words=words,
             word_starts=word_starts,
             documents=pairs.columns.astype(np.uint32),
-            counts=pairs.values,
+            counts=pairs.values.astype(np.uint32),
             room=offsets_of(np.bincount(pairs.columns, minlength=len(documents))),
             signatures=np.bincount(pairs.columns, hashes, len(documents)).astype(np.uint64),
             held=Held.with_room(len(documents), 0),
@@ -72,7 +72,7 @@ class Batch:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self.documents, self.counts = self.documents.astype(np.uint32), self.counts.astype(np.float32)
+        self.documents, self.counts = self.documents.astype(np.uint32), self.counts.astype(np.uint32)
         self.words = self.words.cumsum(dtype=np.int32)
         self.word_starts, self.room = (each.cumsum(dtype=np.int64) for each in (self.word_starts, self.room))
 

@@ -20,8 +20,8 @@ def step(batch: Batch, topics: Topics, streams: np.ndarray, momentum: np.float32
     n_documents, width = len(streams), len(topics.alpha)
     theta, new_counts = lanes.zeros(n_documents, width), lanes.zeros(n_documents, width)
     _spread(*batch.held, topics.alpha, theta)
-    documents = *batch.pairs, streams, theta, new_counts
-    _finish_words(*documents, *topics, sums, lanes.zeros(_GROUP + 2, width))
+    arguments = *batch.pairs, streams, theta, new_counts
+    _finish_words(*arguments, *topics[:-1], topics.bursts(batch.counts), sums, lanes.zeros(_GROUP + 2, width))
     held = Held.with_room(n_documents, theta.size)
     _list_counts(theta, new_counts, topics.alpha, momentum, *held)
     return held.trimmed()
@@ -72,6 +72,7 @@ def _finish_words(
     alpha: np.ndarray,
     beta: np.float32,
     units: np.ndarray,
+    bursts: np.ndarray,
     word_topic_sums: np.ndarray,
     scratch: np.ndarray,
 ) -> None:
@@ -98,15 +99,16 @@ def _finish_words(
             for n in group:
                 d, sums = documents[at + n], splat(0)
                 ahead, to_one = documents[np.uint64(min(first + int(np.int64(n)) + _GROUP, last))], scales[n]
+                weight, left_out = bursts[counts[at + n], 0], bursts[counts[at + n], 1]
                 for k in range(0, width, LANES):
                     prefetch(theta, (ahead, k))
                     g = load(scratch, (n, k)) * to_one
                     in_document = larger(load(theta, (d, k)) - g, load(alpha, k))
-                    of_word = larger(load(word_topic, (w, k)) - g, 0) + beta
+                    of_word = larger(load(word_topic, (w, k)) - g * left_out, 0) + beta
                     r = in_document * of_word * load(inverse, k)
                     store(scratch, (n, k), r)
                     sums += r
-                scales[n] = counts[at + n] / total(sums)
+                scales[n] = weight / total(sums)
             for n in group:
                 d, to_count, unit = documents[at + n], scales[n], units[w]
                 dither = uniform(streams[d], w)

@@ -29,8 +29,10 @@ _SETTLING_STEPS = 2
 # Each pass goes this much further in the direction that it took, and then needs fewer passes.
 _MOMENTUM = 0.75
 # Of the mean n_wk. It is added to beta throughout, since a rare word's topics are less sure than its counts.
-_SMOOTHING = 0.05
+_SMOOTHING = 0.12
+# For sketches that have read the whole text. The less of it they have read, the less they know.
 _COMBINED_SKETCH_WEIGHT = 2.0
+_LEAST_BURST_POWER, _TOPICS_A_POWER = 0.8, 2000
 _BATCH_TOKENS, _BATCH_DOCUMENTS = 500_000, 2000
 # Each thread sums into its own table.
 _BYTES_FOR_SUMS = 2**30
@@ -46,7 +48,7 @@ class Finishing:
     beta: float
     passes: int
     # Added to n_wk at first, so that words the sketch never saw in a topic can enter it.
-    first_smoothing: float = 0.2
+    first_smoothing: float = 0.1
     # Words by the first topics: added to n_wk in every pass, and no part of the result.
     seeds: np.ndarray | None = None
     # What a token of the sketch counts for in the result, beside one of the full text. A mean of several
@@ -55,6 +57,7 @@ class Finishing:
 
     @classmethod
     def of(cls, start: Counts, word_counts: np.ndarray, passes: int, seeds: np.ndarray | None = None) -> Self:
+        share_read = float(start.word_topic.sum(dtype=np.float64) / word_counts.sum())
         return cls(
             word_counts=word_counts,
             n_topics=len(start.alpha),
@@ -62,8 +65,13 @@ class Finishing:
             beta=start.beta,
             passes=passes,
             seeds=seeds,
-            sketch_weight=0.0 if start.support is None else _COMBINED_SKETCH_WEIGHT,
+            sketch_weight=0.0 if start.support is None else _COMBINED_SKETCH_WEIGHT * share_read,
         )
+
+    @property
+    def burst_power(self) -> float:
+        """Among many topics, some are about a few documents, and those documents' bursts are their words."""
+        return min(_LEAST_BURST_POWER + self.n_topics / _TOPICS_A_POWER, 1.0)
 
     @cached_property
     def units(self) -> np.ndarray:
@@ -122,15 +130,14 @@ class Progress:
 
     @property
     def counts(self) -> np.ndarray:
-        """n_wk of the last pass, words by topics. With the sketch in it, each word keeps its total."""
+        """n_wk of the last pass, words by topics, with the sketch in it. They sum to the corpus's tokens."""
         counts = self._counts[:, : self._finishing.n_topics]
-        if not self._finishing.sketch_weight:
-            return counts
+        weights = counts.sum(axis=1, dtype=np.float64)
+        wanted = weights * (self._finishing.word_counts.sum() / max(weights.sum(), 1e-9))
         blend = self._sketch * np.float32(self._finishing.sketch_weight)
         blend += counts
-        totals = np.maximum(blend.sum(axis=1, dtype=np.float64), 1e-9)
-        blend *= (self._finishing.word_counts / totals).astype(np.float32)[:, None]
-        return np.asarray(blend)
+        blend *= (wanted / np.maximum(blend.sum(axis=1, dtype=np.float64), 1e-9)).astype(np.float32)[:, None]
+        return np.asarray(blend, np.float32)
 
 
 class Pass:
@@ -149,6 +156,7 @@ class Pass:
             alpha=lanes.pad(np.full(finishing.n_topics, finishing.alpha)),
             beta=np.float32(finishing.beta + (fading + _SMOOTHING) * mean_count),
             units=finishing.units,
+            burst_power=finishing.burst_power,
         )
 
     def apply(self, batch: Batch, sums: np.ndarray) -> None:

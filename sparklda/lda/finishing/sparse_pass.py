@@ -32,8 +32,10 @@ _AHEAD = 3
 def step(batch: Batch, topics: Topics, streams: np.ndarray, momentum: np.float32, sums: np.ndarray) -> Held:
     """The documents' new counts. Their n_wk is added to `sums`."""
     slots = Slots.of(batch.held, batch.room, topics.alpha, topics.inverse)
-    documents = *batch.pairs, streams, *slots
-    _finish_words(*documents, *topics, sums, lanes.zeros(5, len(topics.alpha)))
+    arguments = *batch.pairs, streams, *slots
+    _finish_words(
+        *arguments, *topics[:-1], topics.bursts(batch.counts), sums, lanes.zeros(5, len(topics.alpha))
+    )
     return slots.new_counts(batch.room, streams, momentum, len(topics.alpha))
 
 
@@ -55,6 +57,7 @@ def _finish_words(
     alpha: np.ndarray,
     beta: np.float32,
     units: np.ndarray,
+    bursts: np.ndarray,
     word_topic_sums: np.ndarray,
     scratch: np.ndarray,
 ) -> None:
@@ -79,6 +82,7 @@ def _finish_words(
             for line in range(8):
                 prefetch(slots, (ahead, line, 0))
             d, count = documents[np.uint64(i)], counts[np.uint64(i)]
+            weight, left_out = bursts[count, 0], bursts[count, 1]
             first, end = block_starts[d], block_starts[d + 1]
             sums, held_prior = splat(0), splat(0)
             for b in range(first, end):
@@ -96,11 +100,11 @@ def _finish_words(
             for b in range(first, end):
                 g = load(r, (b - first) * LANES) * to_one
                 others_in_document = larger(load(slots, (b, HELD, 0)) - g, 0) + load(slots, (b, ALPHA, 0))
-                others_of_word = larger(load(gathered, (b - first) * LANES) - g, 0) + beta
+                others_of_word = larger(load(gathered, (b - first) * LANES) - g * left_out, 0) + beta
                 weights = others_in_document * others_of_word * load(slots, (b, INVERSE, 0))
                 store(r, (b - first) * LANES, weights)
                 sums += weights
-            to_count = count / (total(sums) + outside_mass)
+            to_count = weight / (total(sums) + outside_mass)
             dither = uniform(streams[d], w)
             for b in range(first, end):
                 share = load(r, (b - first) * LANES) * to_count

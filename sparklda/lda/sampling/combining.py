@@ -17,24 +17,53 @@ _COMPARED_WORDS, _LENGTH = 300, 2048
 _LEAST_SIMILARITY = 0.25
 # A sketch has found a topic if one of its own is this much like it.
 _FOUND_SIMILARITY = 0.6
+# Half of a word goes to the broad topics if this many others have it, for each root of the number of topics.
+_SPREAD_A_ROOT = 0.35
 
 
-def combine(sketches: Sequence[SparseCounts], n_words: int, n_topics: int) -> tuple[np.ndarray, np.ndarray]:
-    """From tables of topics by words: their mean n_wk, and the share of them that found each topic."""
+def combine(
+    sketches: Sequence[SparseCounts], n_words: int, n_topics: int, n_broad: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """From tables of topics by words: their mean n_wk, and the share of them that found each topic.
+
+    The last `n_broad` topics are broad ones, which take the words that many of the others would share.
+    """
     renumbered = (each._replace(rows=each.rows + n * n_topics) for n, each in enumerate(sketches))
     pool, n_pooled = (
         SparseCounts(*map(np.concatenate, zip(*renumbered, strict=True))),
         len(sketches) * n_topics,
     )
     directions = _directions(pool)
-    chosen = choose_cover(_neighbours(directions, n_pooled), n_pooled, n_topics)
-    home, similarity = _nearest(directions, _some_rows(directions, chosen, n_pooled), n_pooled, n_topics)
-    home[chosen] = np.arange(n_topics)
-    # A topic that only one sketch has says little about the chosen topic that it is nearest to.
-    weighted = pool.values * (similarity * similarity / len(sketches))[pool.rows]
+    chosen = choose_cover(_neighbours(directions, n_pooled), n_pooled, n_topics - n_broad)
+
+    def means(centres: np.ndarray, power: int) -> SparseCounts:
+        """A topic that only one sketch has says little about the centre that it is nearest to."""
+        nearest_of = _some_rows(directions, centres, n_pooled)
+        home, similarity = _nearest(directions, nearest_of, n_pooled, len(centres))
+        home[centres] = np.arange(len(centres))
+        weighted = pool.values * (similarity**power / len(sketches))[pool.rows]
+        return SparseCounts.summed(pool.columns, home[pool.rows], weighted)
+
+    cells = [means(chosen, 2)]
+    if n_broad:
+        cells = _divided(cells[0], means(chosen[:n_broad], 1), n_words, n_topics)
     word_topic = np.zeros((n_words, n_topics), np.float32)
-    np.add.at(word_topic.ravel(), pool.columns * np.int64(n_topics) + home[pool.rows], weighted)
+    for first, (words, topics, counts) in zip((0, n_topics - n_broad), cells, strict=False):
+        word_topic[words, first + topics] = counts
     return word_topic, _support(directions, word_topic, len(sketches))
+
+
+def _divided(narrow: SparseCounts, broad: SparseCounts, n_words: int, n_topics: int) -> list[SparseCounts]:
+    """Both are words by topics. The more narrow topics have a word, the more of it goes to the broad ones."""
+    totals, broad_totals = (np.bincount(each.rows, each.values, n_words) + 1e-9 for each in (narrow, broad))
+    # The effective number of topics that have the word.
+    spread = totals**2 / (np.bincount(narrow.rows, np.square(narrow.values, dtype=float), n_words) + 1e-9)
+    odds = np.square(np.square(spread) / (_SPREAD_A_ROOT**2 * n_topics))
+    scales = 1 / (1 + odds), odds / (1 + odds) * totals / broad_totals
+    return [
+        each._replace(values=each.values * scale[each.rows])
+        for each, scale in zip((narrow, broad), scales, strict=True)
+    ]
 
 
 def choose_cover(neighbours: SparseCounts, n_pooled: int, count: int) -> np.ndarray:

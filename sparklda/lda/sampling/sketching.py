@@ -23,6 +23,9 @@ _MOST_PRIOR_SHARE = 0.03
 # A word this rare in a sketch's text tells it nothing, and costs as much time as several tokens.
 _LEAST_WORD_COUNT, _SMALL_TEXT_TOKENS = 3, 100_000
 _AVERAGED_SWEEPS = 2
+# A sketch starts from clusters of documents, so many topics of long texts would all repeat the common words.
+# This share of them are made broad ones, and take those words.
+_BROAD_SHARE, _MANY_TOPICS, _LONG_TEXT_TOKENS = 0.07, 80, 100
 _SETTLING_SWEEPS, _PRIOR_UPDATES, _SWEEPS_AN_UPDATE = 6, 6, 3
 
 
@@ -54,7 +57,7 @@ class Sketcher:
         if sketches == 1 or not will_finish:
             return single_chain(summaries, **vars(self), is_annealed=will_finish, threads=threads)
         made = side_by_side(partial(self.one, summaries, full_lengths), range(sketches), threads)
-        return self.combined(summaries, made)
+        return self.combined(summaries, full_lengths, made)
 
     def one(self, summaries: Documents, full_lengths: np.ndarray, number: int) -> SparseCounts:
         """The counts of one sketch, as topics by words. They depend on the seed and its number alone."""
@@ -77,8 +80,12 @@ class Sketcher:
         counts = SparseCounts.summed(np.concatenate(draws), np.tile(chain.words, len(draws)))
         return counts._replace(values=counts.values / np.float32(len(draws)))
 
-    def combined(self, summaries: Documents, sketches: list[SparseCounts]) -> Counts:
-        word_topic, support = combine(sketches, self.n_words, self.n_topics)
+    def combined(
+        self, summaries: Documents, full_lengths: np.ndarray, sketches: list[SparseCounts]
+    ) -> Counts:
+        has_broad = self.n_topics >= _MANY_TOPICS and full_lengths.mean() >= _LONG_TEXT_TOKENS
+        n_broad = int(has_broad * self.n_topics * _BROAD_SHARE)
+        word_topic, support = combine(sketches, self.n_words, self.n_topics, n_broad)
         alpha, beta = np.full(self.n_topics, self.alpha), self.beta
         if self.learn_priors:
             alpha, beta = self._learned_priors(summaries, word_topic)
