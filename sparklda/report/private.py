@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from sparklda.analysis.naming.automatic import GENERAL_WORDS, listed_in
-from sparklda.analysis.naming.headings import is_borne_out
+from sparklda.analysis.naming.heading_lists import is_borne_out
 from sparklda.report.views import ModelView
 from sparklda.store.models import STORED_TOP_WORDS, StoredModel, Topic, names_from_words
 from sparklda.store.names import Naming

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 from sparklda.analysis.naming import headings
+from sparklda.analysis.naming.heading_lists import is_borne_out, listed_headings
 from sparklda.analysis.naming.lexicon import Lexicon
 from sparklda.analysis.naming.namer import Namer
 from sparklda.analysis.naming.sample import Sample
@@ -54,7 +55,7 @@ ROCKETS = {"The rocket is in orbit": 20, "It is the launch of the shuttle": 20, 
 
 @pytest.fixture
 def nouns_only(monkeypatch):
-    monkeypatch.setattr(headings, "fits_of", lambda *_: [])
+    monkeypatch.setattr(headings, "listed_headings", lambda _: [])
 
 
 @pytest.mark.parametrize(
@@ -148,7 +149,7 @@ def test_a_listed_heading_names_what_no_document_says(language, topic, name):
     [
         ({"It is on the iPhone": 40, "It is on the phone": 15, "It is a mobile": 15}, "iPhone"),
         (
-            {"It is on the card": 20, "It is in the wallet": 20, "It is the purse": 15, "It is a chip": 9},
+            {"It is on the card": 20, "It is in the wallet": 20, "It is the purse": 15, "It is a chip": 7},
             "card",
         ),
     ],
@@ -166,7 +167,7 @@ def test_a_heading_that_fits_three_topics_names_none_of_them():
 
 
 def test_a_subject_is_named_by_its_topics_fields(monkeypatch):
-    monkeypatch.setattr(headings, "has_short_texts", lambda _: False)
+    monkeypatch.setattr(headings, "_SHORT_TEXT_TOKENS", 0)
     stars = {"It is a star": 20, "It is the galaxy": 20, "It is the telescope": 20, "It is a comet": 9}
     ball = {"It is the pitcher": 20, "It is the inning": 20, "It is a hitter": 20, "It is for baseball": 9}
     subjects = namer_of(ROCKETS, stars, ball).group_names([[0, 1], [1, 2], [0, 1, 2]], [None] * 3, [])
@@ -175,14 +176,14 @@ def test_a_subject_is_named_by_its_topics_fields(monkeypatch):
 
 
 def test_a_private_page_takes_a_heading_only_with_a_word_that_it_may_say():
-    assert headings.is_borne_out("Space exploration", ["rocket"], "en")
-    assert headings.is_borne_out("Science and sport", ["rocket", "baseball"], "en")
-    assert not headings.is_borne_out("Science and sport", ["rocket"], "en")
-    assert not headings.is_borne_out("Rockets and Quillon", ["rocket"], "en")
+    assert is_borne_out("Space exploration", ["rocket"], "en")
+    assert is_borne_out("Science and sport", ["rocket", "baseball"], "en")
+    assert not is_borne_out("Science and sport", ["rocket"], "en")
+    assert not is_borne_out("Rockets and Quillon", ["rocket"], "en")
 
 
 @pytest.mark.parametrize("language", ["en", "es", "fr", "de"])
 def test_listed_headings_are_short_and_differ(language):
-    texts = [heading.text for heading in headings._lists(language).headings]
+    texts = [heading.text for heading in listed_headings(language)]
     assert max(len(text.split()) for text in texts) <= 5
     assert len(set(texts)) == len(texts) > 70

@@ -148,8 +148,8 @@ def test_the_csv_and_python_move_topics_too(cli, copy, by_head, tmp_path):
     (tmp_path / "names.csv").write_text(f"topic,subject\n{tennis},Mine")
     cli("name", copy, "--file", tmp_path / "names.csv")
     assert [head for head, topic in by_head(copy).items() if topic["subject"] == "Mine"] == ["tennis"]
-    with pytest.raises(ConfigError, match=r"no subject 'Sport'; use one of: .*Mine"):
-        cli("name", copy, "--subject", "Sport=Games")
+    with pytest.raises(ConfigError, match=r"no subject 'Play'; use one of: .*Mine"):
+        cli("name", copy, "--subject", "Play=Games")
 
 
 def test_a_new_topic_joins_the_subject_that_its_group_was_given():

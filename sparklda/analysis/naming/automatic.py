@@ -23,6 +23,7 @@ _WORTH_ADDING, _WORTH_KEEPING = (0.24, 0.34), 0.3
 _FULLER = 0.47
 # A further part must be about as surely a noun as the first, and be in this share of the documents.
 _SURE_NOUN, _RARE_PART = 0.7, 0.11
+_WHOLE = 0.5
 # The cosine of "railways" and "railroads", by an embedder, is above this.
 _SYNONYMS = 0.78
 _AROUND_A_LIST = re.compile(rf"^{GENERAL_WORDS}(: | \d+$|$)| \(\d+\)$")
@@ -48,13 +49,34 @@ def of_nouns(
     for least in _WORTH_ADDING:
         gain, part = next(iter(_additions(chosen, parts, weights)), (0.0, parts[0]))
         covered = weights[np.any([each.candidate.holders for each in chosen], axis=0)].sum()
-        if gain < least * parts[0].score * (0.6 if broad else 0.7 + 0.7 * covered**2):
+        # A field or a proper name that most documents have is a heading already.
+        is_whole = len(chosen) == 1 and covered >= _WHOLE and chosen[0].may_stand_alone and not broad
+        if (is_whole and not part.may_stand_alone) or gain < least * parts[0].score * (
+            0.6 if broad else 0.7 + 0.7 * covered**2
+        ):
             break
         chosen.append(_fullest(part, parts, chosen))
-    yield _joined(chosen, language)
+    yield _compound(chosen, weights, language) or _joined(chosen, language)
     for kept in (chosen[:2], chosen[:1], []):
         for _, part in _additions(kept, parts, weights)[:3]:
             yield _joined([*kept, part], language)
+
+
+def _compound(chosen: Sequence[Part], weights: np.ndarray, language: str) -> Name | None:
+    """In English, "Magento products" for a name and a noun that is mostly in the same documents."""
+    if language != "en" or len(chosen) != 2:
+        return None
+    name, noun = sorted(chosen, key=lambda part: part.text.islower())
+    with_noun = weights * noun.candidate.holders
+    if (
+        name.text.islower()
+        or name.text.endswith("s")
+        or not noun.text.islower()
+        or len(f"{name.text} {noun.text}".split()) > 3
+    ):
+        return None
+    is_its = with_noun[name.candidate.holders].sum() >= _WHOLE * with_noun.sum()
+    return Name(f"{name.text} {noun.text}", min(name.documents, noun.documents)) if is_its else None
 
 
 def _additions(

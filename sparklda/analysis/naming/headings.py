@@ -1,182 +1,176 @@
-"""Names from a list of common headings, such as "Space exploration", that documents seldom say themselves.
+"""Names from the listed headings, which say what documents are about in words that they seldom use.
 
-A heading fits a topic if its signs carry much of the topic's weight, and most of the documents have one.
-The limits were set by reading the names of speeches, posts and encyclopedia articles.
+Each sampled document of a topic is filed under the heading of which it has most signs. A heading names the
+topic if most documents are filed under it, and if the topic's own words bear it out. The limits were set by
+reading the names of speeches, posts, bills, questions, reviews and encyclopedia articles.
 """
 
-import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from importlib.resources import files
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
 
 from sparklda.analysis.disclosure import LEAST_DOCUMENTS
-from sparklda.analysis.naming.automatic import Name, as_heading, listed_in, written_list
+from sparklda.analysis.naming.automatic import MOST_WORDS, Name, as_heading, listed_in, written_list
+from sparklda.analysis.naming.heading_lists import Heading, listed_headings
 from sparklda.analysis.naming.lexicon import Lexicon
 from sparklda.analysis.naming.word_lists import word_list
 
 _WEIGHED_WORDS = 25
-# Scores: the least of a heading, and of a field that stands in for it or beside it in a subject's name.
-_LEAST_SCORE, _LEAST_FIELD_SCORE, _LEAST_VOTE = 0.055, 0.17, 0.07
-# A word with this share of the weight is what the topic is about, so a heading without it is too general.
+# Shares of the weight of a topic's words. A document's signs count by their heading's, plus the first.
+_ANY_HEADING, _LEAST_SIGNS, _LEAST_OF_A_FIELD = 0.04, 0.06, 0.35
+# One word, such as "card", may be a sign by chance, so the others must carry this much, or beside the
+# heading's usual word, this much.
+_BESIDE_THE_HEAVIEST, _BESIDE_ITS_OWN = 0.14, 0.07
+# A word with this much is what the topic is about, so a heading that is not its own is too general.
 _DOMINANT = 0.33
-# One word, such as "card", may be a sign by chance, so the others must carry this much.
-_BESIDE_THE_HEAVIEST = 0.17
+# And one with this much must at least go with the heading.
+_MOST_LACKED = 0.2
+# Shares of the documents: most of them; nearly, if no other heading has a part; and such a part.
+_MOST, _NEARLY_MOST, _PART = 0.55, 0.44, 0.2
+# A field is less easily belied.
+_MOST_OF_A_FIELD = 0.5
+# Texts of fewer tokens are each about one small matter, which a whole field would not name.
 _SHORT_TEXT_TOKENS = 25
-# A heading is too narrow if fewer documents have a sign, and others of its field carry this much more weight.
-_NARROW_RECALL, _RIVALS_WEIGHT = 0.53, 0.1
-# Shares of a subject's documents: that its name must cover, that need no further field, and that add one.
-_COVERED, _ENOUGH, _WORTH_NAMING = 0.55, 0.75, 0.12
-_MOST_FIELDS = 3
-_AS_WELL, _MOST_RIVALS = 0.6, 1
+# A name that suits more other topics than this, about as well, would not tell them apart.
+_MOST_RIVALS, _AS_WELL = 1, 0.7
+# Shares of a subject's documents: that need no further field in its name, and that are worth one.
+_ENOUGH, _WORTH_NAMING, _MOST_FIELDS = 0.75, 0.12, 3
 
 
-class Heading(NamedTuple):
-    """`company` is the `signs`, and the words that go with all of its field. A field has no other signs."""
+class _Fit(NamedTuple):
+    """The `share` of a topic's documents that is filed under the heading, which is so many `documents`.
 
-    text: str
-    field: str
-    signs: frozenset[str]
-    company: frozenset[str]
-
-
-class Fit(NamedTuple):
-    """The shares of a topic's weight that are a heading's signs and its company, and that of its documents
-    with a sign, of which there are so many."""
+    `weight` is the share of the topic's words that is the heading's company.
+    """
 
     heading: Heading
-    signs: float
-    company: float
-    recall: float
+    share: float
     documents: int
-
-    @property
-    def score(self) -> float:
-        return self.signs * self.company * self.recall
-
-    @property
-    def is_field(self) -> bool:
-        return self.heading.text == self.heading.field
+    weight: float
 
 
-class _Lists(NamedTuple):
-    """`short` has, by field, what it is called beside others."""
-
-    headings: list[Heading]
-    short: dict[str, str]
-
-
-@cache
-def _lists(language: str) -> _Lists:
-    file = files("sparklda.analysis.naming") / "data" / "headings" / f"{language}.toml"
-    fields = tomllib.loads(file.read_text("utf-8")) if file.is_file() else {}
-    endings, lists = ["", *fields.pop("endings", "").split()], _Lists([], {})
-
-    def forms(words: str) -> frozenset[str]:
-        return frozenset(
-            (word.removesuffix("y") if ending == "ies" else word) + ending
-            for word in words.split()
-            for ending in endings
-        )
-
-    for field, table in fields.items():
-        lists.short[field], shared = table.pop("short", field), forms(table.pop("words"))
-        own = {text: forms(words) for text, words in table.items()}
-        lists.headings.extend(Heading(text, field, signs, signs | shared) for text, signs in own.items())
-        everything = shared.union(*own.values())
-        lists.headings.append(Heading(field, field, everything, everything))
-    return lists
+class Listed(NamedTuple):
+    name: Name
+    score: float
+    is_field: bool
 
 
-def fits_of(lexicon: Lexicon, topic: int) -> list[Fit]:
-    """Best first. A heading that too few documents bear out has none."""
-    general, telling = word_list("general", lexicon.language), lexicon.telling_words([topic])
-    words = [word for word in telling if word not in general][:_WEIGHED_WORDS]
-    _, stems = np.unique(np.array(list(map(lexicon.stem, words)), str), return_inverse=True)
-    weights = np.array([telling[word] for word in words]) / sum(telling[word] for word in words)
-    dominant = [word[:5] for word in compress(words, np.bincount(stems, weights)[stems] >= _DOMINANT)][:1]
-    (rows, shares), fits = lexicon.sample.documents_of([topic]), []
-    for heading in _lists(lexicon.language).headings:
-        if heading.signs.isdisjoint(words) or not all(word in heading.text.lower() for word in dominant):
-            continue
-        signs, company = (
-            np.bincount(stems, weights * [word in own for word in words])
-            for own in (heading.signs, heading.company)
-        )
-        if signs.sum() > _LEAST_SCORE and company.sum() - company.max() >= _BESIDE_THE_HEAVIEST:
-            holders = lexicon.documents_having(heading.signs.intersection(telling))
-            recall = shares[np.isin(rows, holders)].sum()
-            fits.append(Fit(heading, signs.sum(), company.sum(), recall, len(holders)))
-    kept = (fit for fit in fits if not (fit.is_field and has_short_texts(lexicon)))
-    return sorted((fit for fit in kept if fit.documents >= LEAST_DOCUMENTS), key=lambda fit: -fit.score)
+class Headings:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon, self._listed = lexicon, listed_headings(lexicon.language)
+        sample = lexicon.sample
+        self._has_short_texts = len(sample.text.tokens) < _SHORT_TEXT_TOKENS * len(sample.documents)
 
+    @cached_property
+    def _signs(self) -> np.ndarray:
+        """Documents by headings. A sign of several counts less for each, and so do a field's words."""
+        lexicon, signed = self._lexicon, defaultdict(list)
+        for column, heading in enumerate(self._listed):
+            for word in heading.signs & lexicon.numbers.keys():
+                signed[word].append(column)
+        signs = np.zeros((len(lexicon.sample.documents), len(self._listed)), np.float32)
+        for word, columns in sorted(signed.items()):
+            rows, uses = np.unique(lexicon.documents_having(word), return_counts=True)
+            signs[rows[:, None], columns] += np.sqrt(uses / len(columns))[:, None]
+        sizes = Counter(each.field for each in self._listed)
+        return signs / np.array([1 + each.is_field * sizes[each.field] for each in self._listed], np.float32)
 
-def has_short_texts(lexicon: Lexicon) -> bool:
-    """Each is then about one small matter, which a whole field would not name."""
-    return len(lexicon.sample.text.tokens) < _SHORT_TEXT_TOKENS * len(lexicon.sample.documents)
+    @cached_property
+    def _fits(self) -> list[list[_Fit]]:
+        return [
+            self._fits_of(topic) if self._listed else [] for topic in range(len(self._lexicon.sample.led))
+        ]
 
+    def _fits_of(self, topic: int) -> list[_Fit]:
+        """Those that the topic's words bear out, the largest share first."""
+        lexicon = self._lexicon
+        general, telling = word_list("general", lexicon.language), lexicon.telling_words([topic])
+        words = [word for word in telling if word not in general][:_WEIGHED_WORDS]
+        _, stems = np.unique(np.array(list(map(lexicon.stem, words)), str), return_inverse=True)
+        weights = np.array([telling[word] for word in words]) / sum(telling[word] for word in words)
+        dominant = next(compress(words, np.bincount(stems, weights)[stems] >= _DOMINANT), "")[:4]
 
-def fitting(fits: Sequence[Fit]) -> list[Fit]:
-    """Those that could name the topic, in the order in which they should."""
-    own = [fit for fit in fits if not fit.is_field and fit.score >= _LEAST_SCORE]
-    field = next((fit for fit in fits if fit.is_field), None)
-    if field is None or field.score < _LEAST_FIELD_SCORE:
-        return own[:1]
-    if not own:
-        return [field]
-    is_narrow = own[0].recall < _NARROW_RECALL and field.company - own[0].company >= _RIVALS_WEIGHT
-    # If another topic takes the best, one nearly as good will do, but the field would tell them apart badly.
-    return ([field] if is_narrow else []) + [fit for fit in own[:2] if fit.score >= own[0].score / 2]
+        def by_stem(own: frozenset[str]) -> np.ndarray:
+            return np.bincount(stems, weights * [word in own for word in words])
 
+        def weight(own: frozenset[str]) -> float:
+            return 0 if own.isdisjoint(words) else by_stem(own).sum()
 
-def listed_for(fits: Sequence[Sequence[Fit]]) -> list[list[Fit]]:
-    """`fitting` for each topic. A heading that fits several about as well would not tell them apart."""
-    found, scores = list(map(fitting, fits)), defaultdict(list)
-    for fit in chain.from_iterable(found):
-        scores[fit.heading.text].append(fit.score)
+        signs, companies = np.array([(weight(each.signs), weight(each.company)) for each in self._listed]).T
+        rows, shares = lexicon.sample.documents_of([topic])
+        evidence = self._signs[rows] * np.sqrt((signs + _ANY_HEADING) * (companies + 2 * _ANY_HEADING))
+        filed = np.where(evidence.any(axis=1), evidence.argmax(axis=1), -1)
+        fields, fits = np.array([*(each.field for each in self._listed), ""])[filed], []
+        for column, each in enumerate(self._listed):
+            if each.is_field:
+                holders, least = fields == each.field, _LEAST_OF_A_FIELD
+            elif signs[column] >= _LEAST_SIGNS:
+                holders, least = filed == column, 0
+            else:
+                continue
+            if holders.sum() >= LEAST_DOCUMENTS and dominant in f"{each.text.lower()} {each.usual_word}":
+                company = by_stem(each.company)
+                beside = _BESIDE_ITS_OWN if words[0] == each.usual_word else _BESIDE_THE_HEAVIEST
+                lacked = (np.bincount(stems, weights) - company).max()
+                if company.sum() >= max(least, company.max() + beside) and lacked < _MOST_LACKED:
+                    fits.append(_Fit(each, shares[holders].sum(), int(holders.sum()), company.sum()))
+        return sorted(fits, key=lambda fit: -fit.share)
 
-    def rivals(fit: Fit) -> int:
-        return sum(score >= _AS_WELL * fit.score for score in scores[fit.heading.text]) - 1
+    @cached_property
+    def by_topic(self) -> list[list[Listed]]:
+        """The names that would suit each, best first."""
+        found, scores = [list(self._suiting(fits)) for fits in self._fits], defaultdict(list)
+        for each in chain.from_iterable(own[:1] for own in found):
+            scores[each.name.text].append(each.score)
 
-    return [[fit for fit in own if rivals(fit) <= _MOST_RIVALS] for own in found]
+        def rivals(each: Listed) -> int:
+            return sum(score >= _AS_WELL * each.score for score in scores[each.name.text]) - 1
 
+        return [[each for each in own if rivals(each) <= _MOST_RIVALS] for own in found]
 
-def names_of(fits: Iterable[Fit]) -> Iterator[Name]:
-    return (Name(as_heading(fit.heading.text), fit.documents) for fit in fits)
+    def _suiting(self, fits: Sequence[_Fit]) -> Iterator[Listed]:
+        narrow = [fit for fit in fits if not fit.heading.is_field and fit.share >= _PART][:2]
+        field = next((fit for fit in fits if fit.heading.is_field), None)
+        if narrow and narrow[0].share >= (_MOST if narrow[1:] else _NEARLY_MOST):
+            yield self._named(narrow[0])
+        elif narrow[1:] and narrow[0].share + narrow[1].share >= _MOST and self._may_join(*narrow):
+            yield self._named(*narrow)
+        elif field and field.share >= _MOST_OF_A_FIELD and not self._has_short_texts:
+            yield self._named(field)
+        elif narrow and narrow[0].share >= _NEARLY_MOST:
+            yield self._named(narrow[0])
 
+    def _may_join(self, *fits: _Fit) -> bool:
+        text = self._named(*fits).name.text
+        return len(text.split()) <= MOST_WORDS and len(listed_in(text, self._lexicon.language)) == len(fits)
 
-def still_fitting(earlier: str | None, fits: Sequence[Fit]) -> Iterator[Name]:
-    """The heading that the topic had before a refresh, unless it fits much worse than a name must."""
-    best = max((fit.score for fit in fitting(fits)), default=_LEAST_SCORE)
-    return (name for name in names_of(fit for fit in fits if fit.score >= best / 2) if name.text == earlier)
+    def _named(self, *fits: _Fit) -> Listed:
+        text = written_list([fit.heading.text for fit in fits], self._lexicon.language)
+        score = sum(fit.share for fit in fits) * max(fit.weight for fit in fits)
+        return Listed(Name(text, min(fit.documents for fit in fits)), score, fits[0].heading.is_field)
 
+    def still_fitting(self, topic: int, earlier: str | None) -> Iterator[Name]:
+        """The heading that the topic had before a refresh, while it has nearly most of the documents."""
+        for fit in self._fits[topic]:
+            if fit.share >= _NEARLY_MOST and as_heading(fit.heading.text) == earlier:
+                yield Name(earlier, fit.documents)
 
-def subject_names(fits: Sequence[Sequence[Fit]], sizes: Sequence[int], language: str) -> Iterator[Name]:
-    """From the fields of a subject's topics, each of which votes by its size."""
-    votes, documents = Counter[str](), Counter[str]()
-    for own, size in zip(fits, sizes, strict=True):
-        # The field of the topic's own heading, if it has one.
-        chosen = fitting(own) or [fit for fit in own if fit.is_field and fit.score >= _LEAST_VOTE]
-        for fit in chosen[:1]:
-            votes[fit.heading.field] += size
-            documents[fit.heading.field] = max(documents[fit.heading.field], fit.documents)
-    fields, covered = list[str](), 0.0
-    for field, size in votes.most_common(_MOST_FIELDS):
-        if covered < _ENOUGH and (share := size / sum(sizes)) >= _WORTH_NAMING:
-            fields, covered = [*fields, field], covered + share
-    if covered >= _COVERED:
-        texts = fields if len(fields) == 1 else [_lists(language).short[field] for field in fields]
-        yield Name(written_list(texts, language), min(documents[field] for field in fields))
-
-
-def is_borne_out(name: str, words: Iterable[str], language: str) -> bool:
-    """Whether the name is a listed heading, or several fields, with a sign among these words for each."""
-    lists, known = _lists(language), set(words)
-    signed = [heading for heading in lists.headings if not heading.signs.isdisjoint(known)]
-    short = {lists.short[heading.field].casefold() for heading in signed}
-    is_heading = name.casefold() in {heading.text.casefold() for heading in signed}
-    return is_heading or short.issuperset(listed_in(name.casefold(), language))
+    def of_subject(self, topics: Sequence[int]) -> Iterator[Name]:
+        """By the fields under which its topics' documents are filed."""
+        sizes, shares, fits = self._lexicon.sample.led[topics] + 1, defaultdict[str, float](float), {}
+        for topic, size in zip(topics, sizes / sizes.sum(), strict=True):
+            for fit in self._fits[topic]:
+                if fit.heading.is_field:
+                    shares[fit.heading.field] += size * fit.share
+                    fits[fit.heading.field] = fit
+        chosen, covered = list[_Fit](), 0.0
+        for field, share in Counter(shares).most_common(_MOST_FIELDS):
+            if covered < _ENOUGH and share >= _WORTH_NAMING:
+                chosen, covered = [*chosen, fits[field]], covered + share
+        if covered >= _NEARLY_MOST and not self._has_short_texts:
+            texts = [fit.heading.short if chosen[1:] else fit.heading.text for fit in chosen]
+            yield Name(written_list(texts, self._lexicon.language), min(fit.documents for fit in chosen))

@@ -1,6 +1,6 @@
 """What a sample says of its words: their stems, which are nouns, and how many documents have them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -113,11 +113,9 @@ class Lexicon:
         order, firsts = self._places
         return order[firsts[token] : firsts[token + 1]]
 
-    def documents_having(self, words: Iterable[str]) -> np.ndarray:
-        """The rows of the sample's distinct documents that have any of them."""
-        found = [self.places_of(self.numbers[word]) for word in words if word in self.numbers]
-        places = np.concatenate([np.zeros(0, int), *found])
-        return np.unique(self.sample.owners[places[self.sample.is_original[places]]])
+    def documents_having(self, word: str) -> np.ndarray:
+        """Their rows in the sample, once for each use."""
+        return np.asarray(self.sample.owners[self.places_of(self.numbers[word])])
 
     def documents_with(self, tokens: Sequence[int]) -> int:
         """Distinct ones, in the sample. The corpus has at least as many."""

@@ -6,9 +6,10 @@ from functools import cached_property
 from itertools import chain
 
 from sparklda.analysis.disclosure import LEAST_DOCUMENTS
-from sparklda.analysis.naming import automatic, headings, quality
+from sparklda.analysis.naming import automatic, quality
 from sparklda.analysis.naming.automatic import Name
 from sparklda.analysis.naming.candidates import Candidate, candidates_of
+from sparklda.analysis.naming.headings import Headings
 from sparklda.analysis.naming.lexicon import Lexicon
 from sparklda.analysis.naming.meanings import Meanings
 from sparklda.analysis.naming.parts import Part, parts_of, with_state
@@ -21,6 +22,7 @@ _LISTED_FIRST = 100
 class Namer:
     def __init__(self, lexicon: Lexicon, embedder: Embedder | None = None) -> None:
         self._meanings = Meanings(lexicon, embedder) if embedder else None
+        self._headings = Headings(lexicon)
         self.lexicon, self._topics = lexicon, range(len(lexicon.sample.led))
 
     @cached_property
@@ -35,14 +37,10 @@ class Namer:
         ]
 
     @cached_property
-    def _fits(self) -> list[list[headings.Fit]]:
-        return [headings.fits_of(self.lexicon, topic) for topic in self._topics]
-
-    @cached_property
     def fillers(self) -> list[bool]:
         return [
             topic not in self.lexicon.model.guided
-            and all(fit.is_field for fit in headings.fitting(self._fits[topic]))
+            and all(each.is_field for each in self._headings.by_topic[topic])
             and quality.is_filler(self.lexicon, topic, own)
             for topic, own in enumerate(self._candidates)
         ]
@@ -56,16 +54,14 @@ class Namer:
         lexicon, scores = self.lexicon, []
         options: list[Iterable[Name]] = []
         top_words = lexicon.model.tables["topics"]["top_words"].to_pylist()
-        for topic, (parts, listed) in enumerate(
-            zip(self._parts, headings.listed_for(self._fits), strict=True)
-        ):
+        for topic, parts in enumerate(self._parts):
             was = earlier[topic] if topic < len(earlier) else None
-            # "Declined transfers" says more than any heading.
-            listed, fits = [] if parts and parts[0].has_state else listed, self._fits[topic]
             kept = [
-                *headings.still_fitting(was, fits),
+                *self._headings.still_fitting(topic, was),
                 *automatic.still_fitting(was, parts, lexicon.language),
             ]
+            # "Declined transfers" says more than any heading.
+            listed = [] if parts and parts[0].has_state else self._headings.by_topic[topic]
             if self.fillers[topic]:
                 own = [*automatic.of_general_words(lexicon, top_words[topic])]
                 options.append([*own, Name(f"{automatic.GENERAL_WORDS} {topic}", LEAST_DOCUMENTS)])
@@ -73,7 +69,7 @@ class Namer:
                 mixed = automatic.as_mixed(parts, lexicon.sample.documents_of([topic])[1])
                 nouns = self._of_nouns([topic], parts, broad=self._is_shared(parts))
                 plain = automatic.of_top_words(lexicon, top_words[topic])
-                options.append(chain(kept, headings.names_of(listed), mixed, nouns, [plain]))
+                options.append(chain(kept, (each.name for each in listed), mixed, nouns, [plain]))
             best = max((part.score for part in parts), default=0)
             scores.append(float("inf") if kept else _LISTED_FIRST + listed[0].score if listed else best)
         return automatic.distinct_names(options, scores)
@@ -85,7 +81,7 @@ class Namer:
         options = [
             [
                 *automatic.still_fitting(was, own, self.lexicon.language),
-                *self._of_fields(group),
+                *self._headings.of_subject(group),
                 *self._of_nouns(group, own, broad=True),
             ]
             for group, own, was in zip(groups, parts, earlier, strict=True)
@@ -108,11 +104,6 @@ class Namer:
 
     def _is_shared(self, parts: Sequence[Part]) -> bool:
         return bool(parts) and all(self._leading_stems[stem] > 1 for stem in parts[0].candidate.stems)
-
-    def _of_fields(self, topics: Sequence[int]) -> Iterator[Name]:
-        fits, sizes = [self._fits[topic] for topic in topics], self.lexicon.sample.led[topics] + 1
-        if not headings.has_short_texts(self.lexicon):
-            yield from headings.subject_names(fits, sizes.tolist(), self.lexicon.language)
 
     def _of_nouns(self, topics: Sequence[int], parts: Sequence[Part], *, broad: bool) -> Iterator[Name]:
         _, weights = self.lexicon.sample.documents_of(topics)

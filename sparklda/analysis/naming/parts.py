@@ -29,6 +29,7 @@ class Part(NamedTuple):
     vector: np.ndarray | None = None
     has_state: bool = False
     is_vague: bool = False
+    may_stand_alone: bool = False
 
 
 def parts_of(lexicon: Lexicon, topics: Sequence[int], candidates: Sequence[Candidate]) -> list[Part]:
@@ -47,7 +48,9 @@ def parts_of(lexicon: Lexicon, topics: Sequence[int], candidates: Sequence[Candi
         )
         # German spells its nouns with a capital.
         if text and not (lexicon.language == "de" and text.islower()):
-            parts.append(Part(text, each.score, documents, each, is_vague=text.lower() in vague))
+            is_name = not text.islower() and lexicon.language != "de"
+            alone = bool(is_name or lexicon.is_field[tokens[0]])
+            parts.append(Part(text, each.score, documents, each, None, False, text.lower() in vague, alone))
     common = [part for part in parts if part.documents >= LEAST_DOCUMENTS]
     return common if common and common[0].score >= _RARE_AS_LAST_RESORT * parts[0].score else parts
 
