@@ -128,8 +128,8 @@ def test_an_embedder_drops_a_synonym_and_finds_the_field(nouns_only):
             {
                 "Il est dans la gare": 20,
                 "Il est dans le train": 20,
-                "Il a le métro": 20,
-                "Il est à la SNCF": 9,
+                "Il est dans le métro": 20,
+                "Il est sur la ligne": 15,
             },
             "Chemins de fer",
         ),

@@ -30,7 +30,7 @@ _DOMINANT = 0.33
 # And one with this much must at least go with the heading.
 _MOST_LACKED = 0.2
 # Shares of the documents: most of them; nearly, if no other heading has a part; and such a part.
-_MOST, _NEARLY_MOST, _PART = 0.55, 0.44, 0.2
+_MOST, _NEARLY_MOST, _PART = 0.55, 0.47, 0.2
 # A field is less easily belied.
 _MOST_OF_A_FIELD = 0.5
 # Texts of fewer tokens are each about one small matter, which a whole field would not name.
@@ -145,8 +145,9 @@ class Headings:
             yield self._named(narrow[0])
 
     def _may_join(self, *fits: _Fit) -> bool:
-        text = self._named(*fits).name.text
-        return len(text.split()) <= MOST_WORDS and len(listed_in(text, self._lexicon.language)) == len(fits)
+        words = (text := self._named(*fits).name.text).lower().split()
+        is_plain_pair = len(listed_in(text, self._lexicon.language)) == len(fits)
+        return is_plain_pair and len(words) <= MOST_WORDS and words[-1] not in words[:-1]
 
     def _named(self, *fits: _Fit) -> Listed:
         text = written_list([fit.heading.text for fit in fits], self._lexicon.language)

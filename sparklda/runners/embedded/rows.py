@@ -85,11 +85,7 @@ class EmbeddedRows(Rows):
 
     def aggregate(self, keys: Sequence[str], merges: Mapping[str, Merge]) -> Rows:
         schema = merged_schema(self.schema, keys, merges)
-
-        def merged(rows: pa.Table | pa.RecordBatch) -> Columns:
-            groups = pa.table(rows).group_by(list(keys), use_threads=False).aggregate(list(merges.items()))
-            return columns_of(groups) | {name: groups[f"{name}_{merge}"] for name, merge in merges.items()}
-
+        merged = partial(merged_groups, keys, merges)
         if not keys:
             return self.runner.rows(pa.table(merged(self.map(merged, schema).collect())).select(schema.names))
         spool = _embedded(self.select(*keys, *merges))._spooled(keys[0])
@@ -141,13 +137,7 @@ class EmbeddedRows(Rows):
         return pa.Table.from_batches(chain.from_iterable(by_part), self.schema)
 
     def top(self, count: int, order: Order) -> pa.Table:
-        def best(batches: Batches) -> Iterator[pa.Table]:
-            kept = self.schema.empty_table()
-            for batch in batches:
-                both = pa.concat_tables([kept, pa.table(batch)])
-                kept = both.take(pc.sort_indices(both, list(order))[:count])
-            yield kept
-
+        best = partial(best_rows, self.schema, count, order)
         by_part = self.map_parts(best, self.schema).gather(after_shuffle=True)
         return by_part.map_parts(best, self.schema).collect()
 
@@ -186,6 +176,21 @@ def _in_turn(parts: Sequence[Part]) -> Batches:
 def _embedded(rows: Rows) -> EmbeddedRows:
     assert isinstance(rows, EmbeddedRows)
     return rows
+
+
+def best_rows(schema: pa.Schema, count: int, order: Order, batches: Batches) -> Iterator[pa.Table]:
+    kept = schema.empty_table()
+    for batch in batches:
+        both = pa.concat_tables([kept, pa.table(batch)])
+        kept = both.take(pc.sort_indices(both, list(order))[:count])
+    yield kept
+
+
+def merged_groups(
+    keys: Sequence[str], merges: Mapping[str, Merge], rows: pa.Table | pa.RecordBatch
+) -> Columns:
+    groups = pa.table(rows).group_by(list(keys), use_threads=False).aggregate(list(merges.items()))
+    return columns_of(groups) | {name: groups[f"{name}_{merge}"] for name, merge in merges.items()}
 
 
 def joining(right: pa.Table, key: str, how: str) -> Callable[[pa.Table | pa.RecordBatch], Columns]:

@@ -1,6 +1,7 @@
-"""Rows as a Spark DataFrame. Functions become Arrow UDFs; joins, sums and sorts are Spark's own."""
+"""Rows as a Spark DataFrame. Functions become Arrow UDFs, and Spark shuffles the rows between them."""
 
 import functools
+import itertools
 import math
 import uuid
 from abc import abstractmethod
@@ -39,8 +40,9 @@ from sparklda.rows import (
     unpickled,
     with_row_key,
 )
-from sparklda.runners.embedded.rows import joining
+from sparklda.runners.embedded.rows import best_rows, joining, merged_groups
 from sparklda.runners.embedded.writing import write_part
+from sparklda.runners.spark import shuffle
 from sparklda.runners.spark.connect import is_connect, shipped
 from sparklda.runners.spark.frames import (
     column,
@@ -65,9 +67,11 @@ _LARGE_ROWS: dict[str, Any] = {
 }
 _LARGE_ROWS_IN_ARROW: dict[str, Any] = {"compression": "none", "use_dictionary": False}
 _NUMBERS = pa.schema({"id": pa.int64()})
-_MOST_MERGED_ON_DRIVER = 16
+_MOST_MERGED_ON_DRIVER = _SOME_CORES = 16
 # Of the side of a join that is sent to every task, which indexes it for each batch.
 MOST_LOOKUP_BYTES = 2**23
+# To sum what is made of so few stored bytes takes one task less time than a shuffle would.
+_MOST_BYTES_OF_ONE_TASK = 2**21
 _ROW_BITS = 33  # Of Spark's monotonically_increasing_id.
 _JOINS = {"left": "left", "inner": "inner", "semi": "left_semi", "anti": "left_anti"}
 
@@ -105,6 +109,7 @@ class _Chain:
     steps: tuple[Step, ...] = ()
     numbers: int | None = None
     is_wide: bool = False
+    is_coalesced: bool = False
     source_bytes: Callable[[], float] = lambda: math.inf
 
 
@@ -180,10 +185,54 @@ class SparkRows(Rows):
         return self._with(self.frame.where(is_among(name, values)))
 
     def union(self, other: Rows) -> Rows:
-        both = self.frame.union(_spark(other).frame.select(*map(column, self.schema.names)))
-        return self._with(both)._chained(
-            source_bytes=lambda: self._source_bytes() + _spark(other)._source_bytes()
+        first, second = self._in_tasks(), _spark(other)._in_tasks()
+        chains = first._chain, second._chain
+        if all(each.numbers and not each.is_coalesced for each in chains):
+            numbers = SparkRows.numbered(self.runner, sum(each.numbers or 0 for each in chains))
+            steps = [(each.numbers or 0, each.steps) for each in chains]
+            both = numbers.map_parts(partial(_run_each_chain, steps), self.schema)
+        else:
+            both = self._with(self.frame.union(_spark(other).frame.select(*map(column, self.schema.names))))
+        return both._chained(source_bytes=lambda: self._source_bytes() + _spark(other)._source_bytes())
+
+    def _in_tasks(self) -> "SparkRows":
+        return self
+
+    def _in_buckets(
+        self,
+        key: str,
+        function: Callable[..., Columns],
+        schema: pa.Schema,
+        *others: "SparkRows",
+        parts: int | None = None,
+    ) -> "SparkRows":
+        """The function gets a table of these rows and of each other's, with every row of each of its keys."""
+        # A cluster may have more cores by the time that the job runs.
+        cores = self.runner.cores if self.runner.is_one_machine else max(self.runner.cores, _SOME_CORES)
+        sides, n_buckets = (self, *others), shuffle.bucket_count(max(parts or 0, cores))
+        packed: list[Rows] = [
+            each.map_parts(partial(shuffle.packed, key, n_buckets, side), shuffle.PACKED)
+            for side, each in enumerate(sides)
+        ]
+        moved = functools.reduce(lambda first, second: first.union(second), packed).clustered("bucket", parts)
+        schemas = [each.schema for each in sides]
+        return _spark(moved).map_parts(
+            lambda batches: itertools.starmap(function, shuffle.unpacked(schemas, batches)), schema
         )
+
+    def map_groups(
+        self,
+        key: str,
+        function: Callable[[pa.RecordBatch], Columns],
+        schema: pa.Schema,
+        *,
+        in_python: bool = False,
+        parts: int | None = None,
+    ) -> Rows:
+        if not self._is_in_python:
+            return super().map_groups(key, function, schema, parts=parts)
+        whole = self._in_buckets(key, lambda rows: rows.sort_by(key), self.schema, parts=parts)
+        return whole.map(function, schema)
 
     def join(self, other: Rows, key: str, how: str) -> Rows:
         schema = joined_schema(self.schema, other.schema, key, how)
@@ -192,9 +241,14 @@ class SparkRows(Rows):
         # A shuffle would take the left side through Java and back.
         if is_small and self._is_in_python and (lookup := right.collect()).nbytes <= 2 * MOST_LOOKUP_BYTES:
             return self.map(joining(lookup.combine_chunks(), key, how), schema)
+        if not is_small and self._is_in_python and right._is_in_python and key != ROW_KEY:
+            joined = self._in_buckets(
+                key, lambda ours, theirs: joining(theirs, key, how)(ours), schema, right
+            )
+            return joined._chained(source_bytes=lambda: math.inf)
         # Left alone, Spark takes a UDF's output to be as small as its input, here a few numbers.
-        joined = self.frame.join(right.frame.hint("broadcast" if is_small else "merge"), key, _JOINS[how])
-        return SparkRows(self.runner, joined.select(*map(column, schema.names)), schema)
+        frame = self.frame.join(right.frame.hint("broadcast" if is_small else "merge"), key, _JOINS[how])
+        return SparkRows(self.runner, frame.select(*map(column, schema.names)), schema)
 
     @property
     def _is_in_python(self) -> bool:
@@ -206,6 +260,13 @@ class SparkRows(Rows):
         return not has_lists and self._chain.source_bytes() <= MOST_LOOKUP_BYTES
 
     def aggregate(self, keys: Sequence[str], merges: Mapping[str, Merge]) -> Rows:
+        if keys and self._is_in_python:
+            schema, merge = merged_schema(self.schema, keys, merges), partial(merged_groups, keys, merges)
+            rows = self.select(*keys, *merges)
+            if self._source_bytes() <= _MOST_BYTES_OF_ONE_TASK:
+                return rows.gather().map_parts(partial(_of_whole_part, merge, rows.schema), schema)
+            by_part = rows.map_parts(lambda batches: map(merge, shuffle.tables_of(batches)), schema)
+            return _spark(by_part)._in_buckets(keys[0], merge, schema)
         merged = [
             (self._sum(name) if merge == "sum" else getattr(F, merge)(column(name))).alias(name)
             for name, merge in merges.items()
@@ -237,7 +298,9 @@ class SparkRows(Rows):
 
     def _coalesced(self, parts: int) -> "SparkRows":
         if numbers := self._chain.numbers:
-            return self._chained(source=self._chain.source.coalesce(parts), numbers=min(numbers, parts))
+            return self._chained(
+                source=self._chain.source.coalesce(parts), numbers=min(numbers, parts), is_coalesced=True
+            )
         return self._with(self.frame.coalesce(parts))
 
     @contextmanager
@@ -319,6 +382,10 @@ class SparkRows(Rows):
         return pa.Table.from_batches([as_batch(batch, self.schema) for batch in batches], self.schema)
 
     def top(self, count: int, order: Order) -> pa.Table:
+        if self._is_in_python and self.runner.is_one_machine:
+            best = partial(best_rows, self.schema, count, order)
+            by_part = self.gather(self.runner.cores).map_parts(best, self.schema).collect()
+            return next(best(iter(by_part.to_batches())))
         keys = [column(name).desc() if way == "descending" else column(name) for name, way in order]
         return self._with(self.frame.orderBy(*keys).limit(count)).collect()
 
@@ -354,9 +421,28 @@ def _spark(rows: Rows) -> SparkRows:
     return rows
 
 
+def _of_whole_part(
+    function: Callable[[pa.Table], Columns], schema: pa.Schema, batches: Batches
+) -> Iterator[Columns]:
+    yield function(pa.Table.from_batches(batches, schema))
+
+
+def _run_each_chain(chains: Sequence[tuple[int, Sequence[Step]]], numbers: Batches) -> Batches:
+    """Each chain has so many of the numbers, in turn."""
+    ids = [each for batch in numbers for each in batch["id"].to_pylist()]
+    for count, steps in chains:
+        if own := [each for each in ids if 0 <= each < count]:
+            yield from _after_steps(steps, iter([pa.record_batch([own], schema=_NUMBERS)]))
+        ids = [each - count for each in ids]
+
+
+def _after_steps(steps: Sequence[Step], batches: Batches) -> Batches:
+    for function, schema in steps:
+        batches = as_batches(function(batches), schema)
+    return batches
+
+
 def _run_steps(source_schema: pa.Schema, steps: Sequence[Step], received: Batches) -> Batches:
     with reporting_refusals():
         batches = as_batches((batch.rename_columns(source_schema.names) for batch in received), source_schema)
-        for function, schema in steps:
-            batches = as_batches(function(batches), schema)
-        yield from batches
+        yield from _after_steps(steps, batches)
