@@ -13,15 +13,15 @@ from sparklda.lda.kernels import lanes
 from sparklda.lda.kernels.jit import kernel
 from sparklda.lda.kernels.lanes import LANES, larger, load, splat, store, total
 from sparklda.lda.sparse_counts import SparseCounts
-from sparklda.lda.topic_model import TopicModel
+from sparklda.lda.topic_model import MOST_EXACT_TOPICS, TopicModel
 
 STEPS = 30
 # A step goes this much further in the direction that it took, from the third on, and so fewer are needed.
 _MOMENTUM, _PLAIN_STEPS = 0.7, 2
 # Of mixtures that are inferred at once: 16 MB, whatever K is.
 _SLICE_SHARES = 2**22
-# With more topics, the shares within this of a document's smallest are made equal.
-_MOST_EXACT_TOPICS, _FLOOR_SHARE = 256, 1e-4
+# Among many topics, the shares within this of a document's smallest are made equal.
+_FLOOR_SHARE = 1e-4
 
 
 class Inference:
@@ -78,7 +78,7 @@ class Inference:
 
 def with_level_floor(mixtures: np.ndarray) -> np.ndarray:
     """Of many topics a document lacks nearly all. Their shares become their mean, which compresses."""
-    if mixtures.shape[1] <= _MOST_EXACT_TOPICS:
+    if mixtures.shape[1] <= MOST_EXACT_TOPICS:
         return mixtures
     is_low = mixtures < mixtures.min(axis=1, keepdims=True) + _FLOOR_SHARE
     is_low[np.arange(len(mixtures)), mixtures.argmax(axis=1)] = False

@@ -5,6 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+# With more, a mixture gives one share to all the topics that its document hardly has.
+MOST_EXACT_TOPICS = 256
+
 
 class Counts(NamedTuple):
     """A model in training: n_wk, words by topics, with its priors.
@@ -61,8 +64,11 @@ class TopicModel:
 def top_word_ids(probabilities: np.ndarray, count: int) -> np.ndarray:
     """Each topic's likeliest words, in order; ties go to the lower word id."""
     count = min(count, probabilities.shape[1])
+    n_stripes = min(max(4 * count, 256), probabilities.shape[1])
     top = np.empty((len(probabilities), count), np.int64)
     for topic, row in enumerate(probabilities):
-        contenders = np.flatnonzero(row >= np.partition(row, -count)[-count])
+        # Enough words are as likely as the stripes' likeliest. To partition the row is slow among its ties.
+        stripes = row[: len(row) // n_stripes * n_stripes].reshape(-1, n_stripes)
+        contenders = np.flatnonzero(row >= np.sort(stripes.max(axis=0))[-count])
         top[topic] = contenders[np.argsort(-row[contenders], kind="stable")[:count]]
     return top

@@ -15,6 +15,7 @@ from sparklda.config import InputConfig
 from sparklda.errors import InputError
 from sparklda.files.folder import Folder
 from sparklda.files.systems import Entry, Files
+from sparklda.lda.kernels.threads import side_by_side
 from sparklda.progress import log
 from sparklda.sources.chunks import damaged
 from sparklda.sources.companions import has_only_archives, without_companions
@@ -51,6 +52,8 @@ _UNFINISHED = re.compile(
 )
 # A folder, unless it is a partition's, or a part of a table.
 _SET_ASIDE = re.compile(r"(^|/)_([^/=]*/|part-\d[^/]*$|[^/]*\.parquet$)")
+# A whole Wikipedia comes in dozens of large files.
+_HASHING_THREADS, _BYTES_WORTH_THREADS = 8, 2**24
 
 
 def discover(inputs: Sequence[str], config: InputConfig, locate: Locate) -> list[InputFile]:
@@ -151,16 +154,17 @@ def checksums(files: Sequence[InputFile], known: dict[str, str]) -> dict[str, st
 
     Reading a remote file through the driver would take as long as the job, so there the stamp has to do.
     """
-    found = {}
-    for file in files:
+
+    def stamped(file: InputFile) -> tuple[str, str]:
         stamp = f"{file.path} {file.entry.size} {file.entry.modified_ns}"
         if isinstance(file, LiveTable):
-            found[stamp] = file.version
-            continue
+            return stamp, file.version
         if file.is_local:
             stamp += f"+{file.entry.changed_ns}"
-        found[stamp] = known.get(stamp) or (_sha256(file) if file.is_local else stamp)
-    return found
+        return stamp, known.get(stamp) or (_sha256(file) if file.is_local else stamp)
+
+    is_large = sum(file.entry.size for file in files) > _BYTES_WORTH_THREADS * len(files)
+    return dict(side_by_side(stamped, files, _HASHING_THREADS if is_large else 1))
 
 
 def _sha256(file: InputFile) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -10,13 +11,16 @@ import pyarrow.compute as pc
 from sparklda import schemas
 from sparklda.embeddings.stored import Meaning, with_zeros
 from sparklda.files.folder import Folder
+from sparklda.lda.topic_model import MOST_EXACT_TOPICS
 from sparklda.progress import log
 from sparklda.rows import Columns, Rows, columns_of, has
 from sparklda.sources.records import WITHOUT_TEXT
 from sparklda.store.manifest import Manifest, fingerprint
 from sparklda.store.models import PublishedModel, StoredModel
+from sparklda.store.split import without_copies
 from sparklda.store.workspace import Stage, Workspace
 from sparklda.text.text_model import TextModel, TextReader
+from sparklda.training import sparse_mixtures
 from sparklda.training.memory import require_memory_to_infer
 from sparklda.training.vectors import column_vectors, embeddings_name, stored_column
 
@@ -27,21 +31,36 @@ _NAMED = schemas.extended(schemas.MIXTURES, topic_name=pa.string(), is_unlike_co
 
 
 def ensure_mixtures(workspace: Workspace, model: PublishedModel) -> Manifest:
-    def build(staged: Folder) -> None:
-        infer_own_mixtures(workspace, model).write(staged, schemas.MIXTURES)
+    def build(staged: Folder) -> dict[str, bool]:
+        rows = infer_own_mixtures(workspace, model)
+        if is_sparse := model.manifest.settings["topics"] > MOST_EXACT_TOPICS:
+            rows = rows.map(sparse_mixtures.with_sparse, sparse_mixtures.STORED)
+        rows.write(staged, rows.schema)
+        return {"is_sparse": is_sparse}
 
     stage = Stage(f"{model.manifest.name}/mixtures", "inferring mixtures", 1, {}, [model.manifest])
     return workspace.ensure(stage, build)
 
 
-def own_mixtures(workspace: Workspace, model: PublishedModel, *, keep: bool = True) -> Rows:
-    """The stored ones. If there are none they are inferred, and with `keep` stored where that is possible."""
-    name = f"{model.manifest.name}/mixtures"
-    if not workspace.manifest(name):
+def own_mixtures(
+    workspace: Workspace, model: PublishedModel, *, keep: bool = True, copies: bool = True
+) -> Rows:
+    """The stored ones. If there are none they are inferred, and with `keep` stored where that is possible.
+
+    Without `copies`, a group of near copies has only its original's.
+    """
+
+    def wanted(rows: Rows) -> Rows:
+        return rows if copies else without_copies(workspace, rows)
+
+    if (stored := workspace.manifest(f"{model.manifest.name}/mixtures")) is None:
         if not (keep and workspace.is_writable):
-            return infer_own_mixtures(workspace, model)
-        ensure_mixtures(workspace, model)
-    return workspace.read(name, schemas.MIXTURES)
+            return wanted(infer_own_mixtures(workspace, model))
+        stored = ensure_mixtures(workspace, model)
+    if not stored.facts.get("is_sparse"):
+        return wanted(workspace.read(stored.name, schemas.MIXTURES))
+    dense = partial(sparse_mixtures.with_dense, model.manifest.settings["topics"])
+    return wanted(workspace.read(stored.name, sparse_mixtures.SCANNED)).map(dense, schemas.MIXTURES)
 
 
 def infer_own_mixtures(workspace: Workspace, model: PublishedModel) -> Rows:

@@ -27,7 +27,6 @@ from sparklda.stages.scores import score_topics
 from sparklda.stages.text.sentences import split_sentences
 from sparklda.store.models import PublishedModel, StoredModel
 from sparklda.store.passages import summaries_by_topic, summaries_name
-from sparklda.store.split import without_copies
 from sparklda.store.workspace import Stage, Workspace
 
 _TOP_WORDS = 10
@@ -69,7 +68,7 @@ class _Describer:
     @cached_property
     def _namer(self) -> Namer:
         workspace, stored = self._workspace, self._model.stored
-        mixtures = without_copies(workspace, own_mixtures(workspace, self._model, keep=False))
+        mixtures = own_mixtures(workspace, self._model, keep=False, copies=False)
         # An input that was changed and then changed back leaves the model its articles, and no sentences.
         sentences = (
             workspace.read("sentences", schemas.SENTENCES)

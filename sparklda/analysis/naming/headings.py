@@ -66,58 +66,64 @@ class Headings:
         self._has_short_texts = len(sample.text.tokens) < _SHORT_TEXT_TOKENS * len(sample.documents)
 
     @cached_property
+    def _columns(self) -> dict[str, np.ndarray]:
+        """For each listed word that the sample has: whether it is each heading's sign, and its company."""
+        columns = defaultdict[str, np.ndarray](lambda: np.zeros((2, len(self._listed)), bool))
+        for column, heading in enumerate(self._listed):
+            for word in heading.company & self._lexicon.numbers.keys():
+                columns[word][:, column] = word in heading.signs, True
+        return dict(sorted(columns.items()))
+
+    @cached_property
     def _signs(self) -> np.ndarray:
         """Documents by headings. A sign of several counts less for each, and so do a field's words."""
-        lexicon, signed = self._lexicon, defaultdict(list)
-        for column, heading in enumerate(self._listed):
-            for word in heading.signs & lexicon.numbers.keys():
-                signed[word].append(column)
-        signs = np.zeros((len(lexicon.sample.documents), len(self._listed)), np.float32)
-        for word, columns in sorted(signed.items()):
-            rows, uses = np.unique(lexicon.documents_having(word), return_counts=True)
-            signs[rows[:, None], columns] += np.sqrt(uses / len(columns))[:, None]
+        signs = np.zeros((len(self._lexicon.sample.documents), len(self._listed)), np.float32)
+        for word, (is_sign, _) in self._columns.items():
+            rows, uses = np.unique(self._lexicon.documents_having(word), return_counts=True)
+            signs[rows[:, None], np.flatnonzero(is_sign)] += np.sqrt(uses / is_sign.sum())[:, None]
         sizes = Counter(each.field for each in self._listed)
         return signs / np.array([1 + each.is_field * sizes[each.field] for each in self._listed], np.float32)
 
     @cached_property
     def _fits(self) -> list[list[_Fit]]:
-        return [
-            self._fits_of(topic) if self._listed else [] for topic in range(len(self._lexicon.sample.led))
-        ]
+        topics = range(len(self._lexicon.sample.led))
+        return [self._fits_of(topic) if self._listed else [] for topic in topics]
+
+    def _weights(self, topic: int) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """The topic's heaviest stems as words; their shares of the weight; and those by `_columns`."""
+        lexicon, general = self._lexicon, word_list("general", self._lexicon.language)
+        words = [pair for pair in lexicon.telling_words([topic]).items() if pair[0] not in general]
+        by_stem = defaultdict(list)
+        for word, weight in words[:_WEIGHED_WORDS]:
+            by_stem[lexicon.stem(word)].append((word, weight))
+        weights, listed = np.zeros(len(by_stem)), np.zeros((2, len(by_stem), len(self._listed)))
+        for row, forms in enumerate(by_stem.values()):
+            for word, weight in forms:
+                weights[row] += weight
+                listed[:, row] += weight * self._columns.get(word, False)
+        return [forms[0][0] for forms in by_stem.values()], weights / weights.sum(), listed / weights.sum()
 
     def _fits_of(self, topic: int) -> list[_Fit]:
         """Those that the topic's words bear out, the largest share first."""
-        lexicon = self._lexicon
-        general, telling = word_list("general", lexicon.language), lexicon.telling_words([topic])
-        words = [word for word in telling if word not in general][:_WEIGHED_WORDS]
-        _, stems = np.unique(np.array(list(map(lexicon.stem, words)), str), return_inverse=True)
-        weights = np.array([telling[word] for word in words]) / sum(telling[word] for word in words)
-        dominant = next(compress(words, np.bincount(stems, weights)[stems] >= _DOMINANT), "")[:4]
-
-        def by_stem(own: frozenset[str]) -> np.ndarray:
-            return np.bincount(stems, weights * [word in own for word in words])
-
-        def weight(own: frozenset[str]) -> float:
-            return 0 if own.isdisjoint(words) else by_stem(own).sum()
-
-        signs, companies = np.array([(weight(each.signs), weight(each.company)) for each in self._listed]).T
-        rows, shares = lexicon.sample.documents_of([topic])
-        evidence = self._signs[rows] * np.sqrt((signs + _ANY_HEADING) * (companies + 2 * _ANY_HEADING))
+        words, weights, (signs, company) = self._weights(topic)
+        rows, shares = self._lexicon.sample.documents_of([topic])
+        of_signs, of_company = signs.sum(axis=0), company.sum(axis=0)
+        evidence = self._signs[rows] * np.sqrt((of_signs + _ANY_HEADING) * (of_company + 2 * _ANY_HEADING))
         filed = np.where(evidence.any(axis=1), evidence.argmax(axis=1), -1)
-        fields, fits = np.array([*(each.field for each in self._listed), ""])[filed], []
-        for column, each in enumerate(self._listed):
-            if each.is_field:
-                holders, least = fields == each.field, _LEAST_OF_A_FIELD
-            elif signs[column] >= _LEAST_SIGNS:
-                holders, least = filed == column, 0
-            else:
-                continue
-            if holders.sum() >= LEAST_DOCUMENTS and dominant in f"{each.text.lower()} {each.usual_word}":
-                company = by_stem(each.company)
-                beside = _BESIDE_ITS_OWN if words[0] == each.usual_word else _BESIDE_THE_HEAVIEST
-                lacked = (np.bincount(stems, weights) - company).max()
-                if company.sum() >= max(least, company.max() + beside) and lacked < _MOST_LACKED:
-                    fits.append(_Fit(each, shares[holders].sum(), int(holders.sum()), company.sum()))
+        fields = np.array([self._listed[column].field if column >= 0 else "" for column in filed], str)
+        dominant, fits = next(compress(words, weights >= _DOMINANT), "")[:4], []
+        for column in np.flatnonzero(of_company >= _LEAST_SIGNS):
+            each, own = self._listed[column], company[:, column]
+            holders = fields == each.field if each.is_field else filed == column
+            beside = _BESIDE_ITS_OWN if words[0] == each.usual_word else _BESIDE_THE_HEAVIEST
+            if (
+                (own.sum() >= _LEAST_OF_A_FIELD if each.is_field else of_signs[column] >= _LEAST_SIGNS)
+                and holders.sum() >= LEAST_DOCUMENTS
+                and dominant in f"{each.text.lower()} {each.usual_word}"
+                and own.sum() - own.max() >= beside
+                and (weights - own).max() < _MOST_LACKED
+            ):
+                fits.append(_Fit(each, shares[holders].sum(), int(holders.sum()), own.sum()))
         return sorted(fits, key=lambda fit: -fit.share)
 
     @cached_property

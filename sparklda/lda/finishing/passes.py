@@ -29,7 +29,8 @@ _SETTLING_STEPS = 2
 # Each pass goes this much further in the direction that it took, and then needs fewer passes.
 _MOMENTUM = 0.75
 # Of the mean n_wk. It is added to beta throughout, since a rare word's topics are less sure than its counts.
-_SMOOTHING = 0.12
+# Among many topics, as much would blur the small ones.
+_DENSE_SMOOTHING, _SPARSE_SMOOTHING = 0.12, 0.04
 # For sketches that have read the whole text. The less of it they have read, the less they know.
 _COMBINED_SKETCH_WEIGHT = 2.0
 _LEAST_BURST_POWER, _TOPICS_A_POWER = 0.8, 2000
@@ -48,7 +49,7 @@ class Finishing:
     beta: float
     passes: int
     # Added to n_wk at first, so that words the sketch never saw in a topic can enter it.
-    first_smoothing: float = 0.1
+    first_smoothing: float = 0.05
     # Words by the first topics: added to n_wk in every pass, and no part of the result.
     seeds: np.ndarray | None = None
     # What a token of the sketch counts for in the result, beside one of the full text. A mean of several
@@ -145,7 +146,9 @@ class Pass:
 
     def __init__(self, finishing: Finishing, table: np.ndarray, number: int) -> None:
         self._number = number
-        self._step = dense_pass.step if finishing.n_topics <= MOST_DENSE_TOPICS else sparse_pass.step
+        is_dense = finishing.n_topics <= MOST_DENSE_TOPICS
+        self._step = dense_pass.step if is_dense else sparse_pass.step
+        smoothing = _DENSE_SMOOTHING if is_dense else _SPARSE_SMOOTHING
         topic_tokens = table.sum(axis=0, dtype=np.float64)[: finishing.n_topics]
         # As in the sketch, the first smoothing fades: to nothing, for the last quarter of the passes.
         fading = finishing.first_smoothing * max(1 - (number + 1) / (0.75 * finishing.passes), 0)
@@ -154,7 +157,7 @@ class Pass:
             word_topic=table,
             inverse=lanes.pad(1 / (topic_tokens + len(table) * finishing.beta)),
             alpha=lanes.pad(np.full(finishing.n_topics, finishing.alpha)),
-            beta=np.float32(finishing.beta + (fading + _SMOOTHING) * mean_count),
+            beta=np.float32(finishing.beta + (fading + smoothing) * mean_count),
             units=finishing.units,
             burst_power=finishing.burst_power,
         )

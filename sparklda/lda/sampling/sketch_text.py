@@ -7,7 +7,7 @@ from sparklda.lda.documents import Documents
 # A sketch reads a tenth as many tokens as finishing will, but enough for every topic. Past the first
 # hundred, topics are smaller ones, and get less.
 _SHARE_OF_FULL_TEXT = 0.1
-_FIRST_TOPICS, _TOKENS_A_FIRST_TOPIC, _TOKENS_A_LATER_TOPIC = 100, 5000, 1000
+_FIRST_TOPICS, _TOKENS_A_FIRST_TOPIC, _TOKENS_A_LATER_TOPIC = 100, 5000, 500
 # The opening of a summary names its subject, and every article is more use than more of each.
 _LEAST_OPENING_SHARE, _LEAST_OPENING_TOKENS = 1 / 3, 25
 
