@@ -25,14 +25,15 @@ __all__ = ["Batch", "Finishing", "Pass", "Progress"]
 MOST_DENSE_TOPICS = 256
 # Finer units gain no perplexity, and make the sums denser.
 _UNITS_A_TOKEN = 64
-_SETTLING_STEPS = 2
+# A sparse step brings a document few new topics, so it needs more of them to settle.
+_DENSE_SETTLING, _SPARSE_SETTLING = 2, 4
 # Each pass goes this much further in the direction that it took, and then needs fewer passes.
 _MOMENTUM = 0.75
 # Of the mean n_wk. It is added to beta throughout, since a rare word's topics are less sure than its counts.
 # Among many topics, as much would blur the small ones.
 _DENSE_SMOOTHING, _SPARSE_SMOOTHING = 0.12, 0.04
 # For sketches that have read the whole text. The less of it they have read, the less they know.
-_COMBINED_SKETCH_WEIGHT = 2.0
+_COMBINED_SKETCH_WEIGHT = 3.0
 _LEAST_BURST_POWER, _TOPICS_A_POWER = 0.8, 2000
 _BATCH_TOKENS, _BATCH_DOCUMENTS = 500_000, 2000
 # Each thread sums into its own table.
@@ -66,7 +67,7 @@ class Finishing:
             beta=start.beta,
             passes=passes,
             seeds=seeds,
-            sketch_weight=0.0 if start.support is None else _COMBINED_SKETCH_WEIGHT * share_read,
+            sketch_weight=0.0 if start.support is None else _COMBINED_SKETCH_WEIGHT * share_read**2,
         )
 
     @property
@@ -147,17 +148,18 @@ class Pass:
     def __init__(self, finishing: Finishing, table: np.ndarray, number: int) -> None:
         self._number = number
         is_dense = finishing.n_topics <= MOST_DENSE_TOPICS
+        self._settling_steps = _DENSE_SETTLING if is_dense else _SPARSE_SETTLING
         self._step = dense_pass.step if is_dense else sparse_pass.step
-        smoothing = _DENSE_SMOOTHING if is_dense else _SPARSE_SMOOTHING
         topic_tokens = table.sum(axis=0, dtype=np.float64)[: finishing.n_topics]
         # As in the sketch, the first smoothing fades: to nothing, for the last quarter of the passes.
         fading = finishing.first_smoothing * max(1 - (number + 1) / (0.75 * finishing.passes), 0)
+        smoothing = _DENSE_SMOOTHING + fading if is_dense else _SPARSE_SMOOTHING
         mean_count = min(topic_tokens.mean() / len(table), 1)
         self._topics = Topics(
             word_topic=table,
             inverse=lanes.pad(1 / (topic_tokens + len(table) * finishing.beta)),
             alpha=lanes.pad(np.full(finishing.n_topics, finishing.alpha)),
-            beta=np.float32(finishing.beta + (fading + smoothing) * mean_count),
+            beta=np.float32(finishing.beta + smoothing * mean_count),
             units=finishing.units,
             burst_power=finishing.burst_power,
         )
@@ -167,7 +169,7 @@ class Pass:
         if self._number == 0:
             # The documents start empty. With no units, these steps fit them and add nothing to the sums.
             idle = self._topics._replace(units=np.zeros_like(self._topics.units))
-            for number in range(-_SETTLING_STEPS, 0):
+            for number in range(-self._settling_steps, 0):
                 batch.held = self._step(batch, idle, _streams(batch, number), _momentum(number), sums)
         streams = _streams(batch, self._number)
         batch.held = self._step(batch, self._topics, streams, _momentum(self._number), sums)

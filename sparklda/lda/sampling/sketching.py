@@ -24,8 +24,8 @@ _MOST_PRIOR_SHARE = 0.03
 _LEAST_WORD_COUNT, _SMALL_TEXT_TOKENS = 3, 100_000
 _AVERAGED_SWEEPS = 2
 # A sketch starts from clusters of documents, so many topics of long texts would all repeat the common words.
-# This share of them are made broad ones, and take those words.
-_BROAD_SHARE, _MANY_TOPICS, _LONG_TEXT_TOKENS = 0.07, 80, 100
+# This share of those past the first few are made broad ones, and take those words.
+_BROAD_SHARE, _FEW_TOPICS, _LONG_TEXT_TOKENS = 0.13, 50, 100
 _SETTLING_SWEEPS, _PRIOR_UPDATES, _SWEEPS_AN_UPDATE = 6, 6, 3
 
 
@@ -83,8 +83,8 @@ class Sketcher:
     def combined(
         self, summaries: Documents, full_lengths: np.ndarray, sketches: list[SparseCounts]
     ) -> Counts:
-        has_broad = self.n_topics >= _MANY_TOPICS and full_lengths.mean() >= _LONG_TEXT_TOKENS
-        n_broad = int(has_broad * self.n_topics * _BROAD_SHARE)
+        is_long = full_lengths.mean() >= _LONG_TEXT_TOKENS
+        n_broad = int(is_long * max(self.n_topics - _FEW_TOPICS, 0) * _BROAD_SHARE)
         word_topic, support = combine(sketches, self.n_words, self.n_topics, n_broad)
         alpha, beta = np.full(self.n_topics, self.alpha), self.beta
         if self.learn_priors:
