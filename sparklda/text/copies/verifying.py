@@ -16,6 +16,8 @@ from sparklda.text.terms import TermRules, read_tokens
 
 # Writers who do not copy often agree on fewer content words than this.
 LEAST_SHARED_WORDS = 5
+# But not on so many tokens of any kind, if a few of them are content words and at most this share differs.
+LEAST_SHARED_TOKENS, FEWEST_SHARED_WORDS, _MOST_EDITED_TOKENS = 10, 2, 0.17
 # Fewer will do for a template, which is a text that so many others repeat with only its names changed.
 TEMPLATE_FOLLOWERS, _LEAST_TEMPLATE_WORDS, _MOST_NAMES = 5, 2, 6
 
@@ -60,12 +62,25 @@ def edits_of_copy(first: Text, second: Text, frame_keys: Container[int], followe
     if is_telling := size - edits >= LEAST_SHARED_WORDS:
         if edits <= MOST_EDITED_SHARE * size and edits <= MOST_EDITED_SHARE * (size - n_frame) + 1:
             return edits
-    elif edits == 0:
-        return 0 if _tokens(first) == _tokens(second) else None
+    elif edits == 0 and _tokens(first) == _tokens(second):
+        return 0
+    may_be_worded_alike = size - edits >= FEWEST_SHARED_WORDS and edits <= 1 + is_telling and not n_frame
+    if may_be_worded_alike and _are_worded_alike(first, second):
+        return edits
+    if edits == 0:
+        return None
     is_template = is_telling or (followers >= TEMPLATE_FOLLOWERS and size - edits >= _LEAST_TEMPLATE_WORDS)
     if is_template and edits <= min(_MOST_NAMES, size - edits + 1):
         return edits if _are_only_names({*rest} ^ {*other_rest}, first, second) else None
     return None
+
+
+def _are_worded_alike(first: Text, second: Text) -> bool:
+    from rapidfuzz.distance import Levenshtein
+
+    own, other = _tokens(first), _tokens(second)
+    size, edits = max(len(own), len(other)), Levenshtein.distance(own, other)
+    return size - edits >= LEAST_SHARED_TOKENS and edits <= _MOST_EDITED_TOKENS * size
 
 
 def _are_only_names(differing: set[str], first: Text, second: Text) -> bool:
