@@ -21,7 +21,7 @@ import pandas as pd
 import psutil
 
 ROOT = Path(__file__).parents[1]
-HEADING = "| Command | Earlier, s | Now, s | Ratio | Memory now, MB |\n|---|--:|--:|--:|--:|"
+HEADING = "| Command | Earlier, s | Now, s | Ratio | Earlier, MB | Now, MB |\n|---|--:|--:|--:|--:|--:|"
 
 
 class Cost(NamedTuple):
@@ -71,10 +71,8 @@ def prepare(commit: str, folder: Path, sample: Path) -> tuple[Version, Version]:
 
 
 def row(name: str, earlier: Cost, now: Cost) -> str:
-    ratio = now.seconds / earlier.seconds
-    return (
-        f"| {name} | {earlier.seconds:.1f} | {now.seconds:.1f} | {ratio:.2f} | {now.peak_bytes / 1e6:,.0f} |"
-    )
+    times = f"{earlier.seconds:.1f} | {now.seconds:.1f} | {now.seconds / earlier.seconds:.2f}"
+    return f"| {name} | {times} | {earlier.peak_bytes / 1e6:,.0f} | {now.peak_bytes / 1e6:,.0f} |"
 
 
 def table_rows(earlier: Version, now: Version, table: Path, by: str) -> Iterator[str]:
@@ -102,23 +100,25 @@ def table_rows(earlier: Version, now: Version, table: Path, by: str) -> Iterator
 
 def corpus_rows(earlier: Version, now: Version, corpus: Path, *, also_on_spark: bool) -> Iterator[str]:
     words = ["train", corpus, "--topics", 100, "--out"]
-    before = earlier.run(*words, corpus.stem)
-    yield row(f"`train`, {corpus.stem}, 100 topics", before, now.run(*words, corpus.stem))
+    yield row(
+        f"`train`, {corpus.stem}, 100 topics", *(each.run(*words, corpus.stem) for each in (earlier, now))
+    )
     if also_on_spark:
-        yield row("The same with `--runner spark`", before, now.run(*words, "on-spark", "--runner", "spark"))
+        words += [f"{corpus.stem}-on-spark", "--runner", "spark"]
+        yield row("The same with `--runner spark`", earlier.run(*words), now.run(*words))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpus", type=Path, help="run embedded, and on Spark")
+    parser.add_argument("--corpus", type=Path, nargs="+", default=[], help="run embedded, and on Spark")
     parser.add_argument("--table", type=Path, help="a small Parquet table, which is saved as CSV first")
     parser.add_argument("--by", default="party", help="a column of the table")
-    parser.add_argument("--large", type=Path, help="run embedded")
+    parser.add_argument("--large", type=Path, nargs="+", default=[], help="run embedded")
     parser.add_argument(
         "--against", default="a7694bd", help="the earlier commit; by default the last release"
     )
     arguments = parser.parse_args()
-    if not (sample := arguments.table or arguments.corpus or arguments.large):
+    if not (sample := arguments.table or next(iter(arguments.corpus + arguments.large), None)):
         parser.error("name at least one input")
     with tempfile.TemporaryDirectory() as name:
         earlier, now = prepare(arguments.against, folder := Path(name), sample.resolve())
@@ -126,8 +126,8 @@ def main() -> None:
         if arguments.table:
             pd.read_parquet(arguments.table).to_csv(folder / "table.csv", index=False)
             rows.append(table_rows(earlier, now, folder / "table.csv", arguments.by))
-        for corpus in filter(None, [arguments.corpus, arguments.large]):
-            rows.append(corpus_rows(earlier, now, corpus.resolve(), also_on_spark=corpus is arguments.corpus))
+        for corpus in arguments.corpus + arguments.large:
+            rows.append(corpus_rows(earlier, now, corpus.resolve(), also_on_spark=corpus in arguments.corpus))
         print(HEADING)
         for line in (line for each in rows for line in each):
             print(line, flush=True)

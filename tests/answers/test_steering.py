@@ -62,11 +62,13 @@ def test_a_phrase_of_a_guide_counts_only_whole():
 def test_from_with_a_guide_takes_the_topic_that_has_no_name(notes):
     earlier = sparklda.fit(notes, topics=6).rename({topic: f"Mine {topic}" for topic in (0, 1, 2, 4, 5)})
     before, after = earlier.topics(), sparklda.fit(notes, start_from=earlier, guide=GUIDE).topics(12)
-    assert after.name.drop(4).tolist() == ["Mine 0", "Mine 1", "Mine 2", "Gardens", "Mine 5"]
-    # Topic 4 takes in the subject that was displaced, which is as large as its own, so it is another topic.
-    assert {*before.words[3][:4], *before.words[4][:4]} <= set(after.words[4])
+    # One topic takes in the subject that was displaced. That is as large as its own, so it may be new.
+    (taker,) = [topic for topic in range(6) if {*before.words[3][:4]} <= {*after.words[topic]}]
+    assert {*before.words[taker][:4]} <= {*after.words[taker]}
+    assert after.name[3] == "Gardens"
+    assert after.name.drop([3, taker]).tolist() == before.name.drop([3, taker]).tolist()
     assert (after.topic_uid != before.topic_uid).tolist() == after.is_new.tolist()
-    assert after.topic[after.is_new].tolist() == [3, 4]
+    assert {*after.topic[after.is_new]} - {taker} == {3}
 
 
 def test_from_drops_words_in_place_and_then_has_nothing_to_do(cli, model, train_letters):

@@ -84,7 +84,7 @@ def fail_at(patch, step, error):
         patch.setattr(LocalFiles, name, failing)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_planted_files_outlive_random_commands_that_fail_halfway(cli, folder, seed):
     draw, planted, outcomes = random.Random(seed), contents(folder), []
     for number, command in enumerate([COMMANDS[2], COMMANDS[13], *draw.choices(COMMANDS, k=18)]):

@@ -191,3 +191,12 @@ def test_agreement_matches_topics_one_to_one():
     assert all(
         agreement(topics, topics[[a, b, *{0, 1, 2, 3} - {a, b}]]) == 1 for a, b in combinations(range(4), 2)
     )
+
+
+def test_broad_topics_take_the_words_that_all_others_share():
+    shared = np.full((12, 5), 30)
+    sketch = SparseCounts.of(np.hstack([np.kron(np.eye(12), np.full(WORDS_A_SUBJECT, 40)), shared]))
+    word_topic, _ = combine([sketch] * 3, 12 * WORDS_A_SUBJECT + 5, 12, n_broad=1)
+    in_broad = word_topic[:, -1] / word_topic.sum(axis=1)
+    assert in_broad[-5:].min() > 0.99
+    assert np.median(in_broad[:-5]) < 0.35

@@ -67,7 +67,7 @@ def test_axe_finds_no_fault(browser, page, scheme, views):
 def test_the_keyboard_alone_searches_opens_and_renames(browser, page):
     browser.open(page).press("/", "topic 4", Keys.ENTER, Keys.TAB, Keys.ENTER)
     assert browser.text(".kind").startswith("Topic 4")
-    browser.press(Keys.TAB, "Tides", Keys.ENTER)
+    browser.press(*[Keys.TAB] * (1 + len(browser.shown(".lead a"))), "Tides", Keys.ENTER)
     assert browser.text("h1") == "Tides"
     browser.press(Keys.TAB, Keys.SPACE)
     assert "hidden" in browser.texts(".kind .badge")

@@ -177,3 +177,13 @@ def test_a_placeholder_is_in_no_topic():
     model = sparklda.fit(texts + ["<Media omitted>", "[No abstract available]"] * 15, topics=3, iterations=20)
     assert not {"omitted", "abstract"} & set(model.vocabulary)
     assert model.infer(["<Media omitted>", "The media"])["top_topic"].ge(0).tolist() == [False, True]
+
+
+def test_short_texts_are_copies_by_their_function_words_too(embedded):
+    texts = [
+        "Why is it that my parcel has not been at the door in all this time",
+        "Why is it that my parcel has not been at the door in all this rain",
+        "Is my parcel at the door",
+        "Is my parcel at the gate",
+    ]
+    assert list(map(sorted, groups_of(texts, embedded))) == [[0, 1]]
