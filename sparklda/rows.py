@@ -238,6 +238,9 @@ class Runner(ABC):
         """The columns of a Delta, Iceberg or catalog table, then PATH and ROW."""
         raise ConfigError(f"to read {table.path}, pip install '.[lakehouse]' in a clone of sparklda")
 
+    def free_memory(self) -> None:  # noqa: B027
+        """Give back what the stages so far have kept for later ones of their kind."""
+
     def overlapping(self, scratch: NewScratch) -> AbstractContextManager[None]:
         """Around work that several threads start at once."""
         return nullcontext()

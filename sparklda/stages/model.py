@@ -74,6 +74,7 @@ def ensure_model(
         size = CorpusSize(documents=corpus.facts["train_articles"], word_counts=words["count"].to_numpy())
         plan = make_plan(workspace.runner, config, size, is_alone=is_alone)
         training = training_corpus(workspace)
+        workspace.runner.free_memory()
         with workspace.runner.clock() as clock:
             started = time.perf_counter()
             trained = (trainer or from_sketch)(training, plan, size)

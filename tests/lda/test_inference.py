@@ -1,3 +1,13 @@
+"""Inference that stops on a tolerance."""
+
+import numpy as np
+import pytest
+
+from sparklda.lda.documents import Documents
+from sparklda.lda.inference import Inference
+from sparklda.lda.topic_model import TopicModel
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_tolerance_stops_near_where_many_steps_end(seed):
     random = np.random.default_rng(seed)

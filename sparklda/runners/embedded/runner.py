@@ -67,6 +67,11 @@ class EmbeddedRunner(Runner):
             log.info("running embedded, on %d cores: %s", self._cores, self._why)
             self._why = ""
 
+    def free_memory(self) -> None:
+        if self._workers:
+            self._workers.dismiss_idle()
+        pa.default_memory_pool().release_unused()
+
     def stop(self) -> None:
         if self._workers:
             self._workers.close()

@@ -78,6 +78,14 @@ class Workers:
             raise answer
         charge(answer)
 
+    def dismiss_idle(self) -> None:
+        """Each keeps the memory of its largest batch."""
+        with suppress(IndexError):
+            while worker := self._idle.pop():
+                self._all.remove(worker)
+                with suppress(BrokenPipeError), worker:
+                    worker.kill()
+
     def kill(self) -> None:
         """Threads that wait for an answer then fail."""
         self._idle = []

@@ -3,6 +3,7 @@
 A group falls on one side of the test split, and only its `original`, which is its lowest id, is trained on.
 """
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -22,7 +23,7 @@ from sparklda.text.copies.minhash import BANDS, CANDIDATES, bands, candidates
 from sparklda.text.copies.verifying import Text, content_lines, edits_of_copy
 from sparklda.text.terms import TermRules
 
-_COMPARED_CHARACTERS = 100_000
+_COMPARED_CHARACTERS, _PAIRS_A_BATCH = 100_000, 1000
 _LEAST_FRAME_TEXTS, _MOST_FRAME_SENTENCES = 10, 10_000
 # A chain of texts that each resemble the next is cut after so many links, as its ends have little in common.
 _MOST_LINKS = 6
@@ -76,8 +77,13 @@ def verified_links(pairs: Rows, sentences: Rows, rules: TermRules, scratch: NewS
     frames = uses.filter(lambda batch: pc.greater_equal(batch["texts"], _LEAST_FRAME_TEXTS))
     keys = frames.top(_MOST_FRAME_SENTENCES, [("texts", "descending"), ("key", "ascending")])["key"]
     leaders = texts.select(leader="id", **{f"leader_{name}": name for name in Text._fields})
-    both = pairs.join(texts, "id", "inner").join(leaders, "leader", "inner")
+    both = pairs.map(_in_slices, pairs.schema).join(texts, "id", "inner").join(leaders, "leader", "inner")
     return both.map(partial(_verify, frozenset(keys.to_pylist())), _LINKS, in_python=True).hold(scratch)
+
+
+def _in_slices(pairs: pa.RecordBatch) -> Iterator[Columns]:
+    """Each pair is about to get two whole texts."""
+    return (pairs[first : first + _PAIRS_A_BATCH] for first in range(0, len(pairs), _PAIRS_A_BATCH))
 
 
 def _with_content(rules: TermRules, batch: pa.RecordBatch) -> Columns:
