@@ -33,7 +33,7 @@ def slope_unit(years: float) -> tuple[str, float]:
 def _about(trends: Trends) -> Iterator[str]:
     left_out = f", and {trends.left_out:,} left out for want of a value or of words" * bool(trends.left_out)
     values = f"{len(trends.themes[0].values):,} {trends.every or 'value'}s"
-    yield f"{trends.documents:,} documents in {values} of {trends.by}{left_out}."
+    yield f"{trends.documents:,} documents in {values} by {trends.by}{left_out}."
     if trends.unit:
         by = "runs of neighbouring rows, which are alike" if trends.unit == ROW_ORDER else trends.unit
         yield f"They count as {trends.units:,} independent units, by {by}. --unit chooses otherwise."

@@ -167,17 +167,17 @@ class Headings:
                 yield Name(earlier, fit.documents)
 
     def of_subject(self, topics: Sequence[int]) -> Iterator[Name]:
-        """By the fields under which its topics' documents are filed."""
+        """By the field under which most documents of each of its topics are filed."""
         sizes, shares, fits = self._lexicon.sample.led[topics] + 1, defaultdict[str, float](float), {}
         for topic, size in zip(topics, sizes / sizes.sum(), strict=True):
-            for fit in self._fits[topic]:
-                if fit.heading.is_field:
-                    shares[fit.heading.field] += size * fit.share
-                    fits[fit.heading.field] = fit
+            for fit in self._fits[topic][:1]:
+                # A topic that is mostly of a field counts for it whole.
+                shares[fit.heading.field] += size * min(fit.share / _NEARLY_MOST, 1)
+                fits[fit.heading.field] = fit
         chosen, covered = list[_Fit](), 0.0
         for field, share in Counter(shares).most_common(_MOST_FIELDS):
             if covered < _ENOUGH and share >= _WORTH_NAMING:
                 chosen, covered = [*chosen, fits[field]], covered + share
-        if covered >= _NEARLY_MOST and not self._has_short_texts:
-            texts = [fit.heading.short if chosen[1:] else fit.heading.text for fit in chosen]
+        if covered >= _MOST and not self._has_short_texts:
+            texts = [fit.heading.short if chosen[1:] else fit.heading.field for fit in chosen]
             yield Name(written_list(texts, self._lexicon.language), min(fit.documents for fit in chosen))
