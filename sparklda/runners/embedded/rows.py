@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -20,12 +19,12 @@ from sparklda.rows import (
     Order,
     Rows,
     as_batches,
-    columns_of,
     joined_schema,
     merged_schema,
 )
 from sparklda.runners.embedded.spool import BUCKETS, Spool, bucket_ranges, buckets_of
 from sparklda.runners.embedded.writing import write_part
+from sparklda.runners.in_task import best_rows, first_rows, joining, merged_groups
 
 if TYPE_CHECKING:
     from sparklda.runners.embedded.runner import EmbeddedRunner
@@ -34,7 +33,6 @@ Part = Callable[[], Batches]
 
 # A table up to this size is held whole, to be joined to each batch of another.
 _LOOKUP_BYTES, _LOOKUP_ROWS = 2**26, 2**20
-_FEW_OF_LOOKUP = 4
 _KEYS_SAMPLED_A_BATCH = 256
 
 
@@ -142,12 +140,7 @@ class EmbeddedRows(Rows):
         return by_part.map_parts(best, self.schema).collect()
 
     def head(self, count: int) -> pa.Table:
-        found: list[pa.RecordBatch] = []
-        for batch in _in_turn(self.parts):
-            found.append(batch)
-            if sum(map(len, found)) >= count:
-                break
-        return pa.Table.from_batches(found, self.schema)[:count]
+        return next(first_rows(self.schema, count, _in_turn(self.parts)))
 
     def _spooled(self, key: str, buckets: Callable[[pa.Array], np.ndarray] = buckets_of) -> Spool:
         spool = Spool(self.schema)
@@ -176,58 +169,3 @@ def _in_turn(parts: Sequence[Part]) -> Batches:
 def _embedded(rows: Rows) -> EmbeddedRows:
     assert isinstance(rows, EmbeddedRows)
     return rows
-
-
-def best_rows(schema: pa.Schema, count: int, order: Order, batches: Batches) -> Iterator[pa.Table]:
-    kept = schema.empty_table()
-    for batch in batches:
-        both = pa.concat_tables([kept, pa.table(batch)])
-        kept = both.take(pc.sort_indices(both, list(order))[:count])
-    yield kept
-
-
-def merged_groups(
-    keys: Sequence[str], merges: Mapping[str, Merge], rows: pa.Table | pa.RecordBatch
-) -> Columns:
-    groups = pa.table(rows).group_by(list(keys), use_threads=False).aggregate(list(merges.items()))
-    return columns_of(groups) | {name: groups[f"{name}_{merge}"] for name, merge in merges.items()}
-
-
-def joining(right: pa.Table, key: str, how: str) -> Callable[[pa.Table | pa.RecordBatch], Columns]:
-    """Arrow's own join takes no column of lists, so rows are matched by their keys and then taken."""
-    is_lookup = how in ("semi", "anti") or pc.count_distinct(right[key], "all").as_py() == len(right)
-    return _Lookup(right, key, how) if is_lookup else partial(_all_matches, right, key, how)
-
-
-def _all_matches(right: pa.Table, key: str, how: str, left: pa.Table | pa.RecordBatch) -> Columns:
-    ours, theirs = (
-        pa.table({"key": rows[key], side: np.arange(len(rows))})
-        for side, rows in (("left", left), ("right", right))
-    )
-    pairs = ours.join(theirs, "key", join_type="left outer" if how == "left" else how, use_threads=False)
-    return columns_of(right.take(pairs["right"])) | columns_of(pa.table(left).take(pairs["left"]))
-
-
-@dataclass(frozen=True)
-class _Lookup:
-    """A join in which a row needs at most one match."""
-
-    right: pa.Table
-    key: str
-    how: str
-
-    def __call__(self, left: pa.Table | pa.RecordBatch) -> Columns:
-        keys = left[self.key]
-        # Arrow indexes the whole right side in every call, which only pays for many rows.
-        if len(keys) * _FEW_OF_LOOKUP < len(self.right):
-            at = pa.array(list(map(self._rows.get, keys.to_pylist())), pa.int32())
-        else:
-            at = pc.index_in(keys, self.right[self.key].combine_chunks(), skip_nulls=True)
-        is_kept = pc.is_null(at) if self.how == "anti" else pc.is_valid(at)
-        if self.how != "left" and not pc.all(is_kept).as_py():
-            left, at = left.filter(is_kept), at.filter(is_kept)
-        return columns_of(self.right.take(at)) | columns_of(left)
-
-    @cached_property
-    def _rows(self) -> dict[Any, int]:
-        return {key: row for row, key in enumerate(self.right[self.key].to_pylist()) if key is not None}

@@ -8,7 +8,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,6 @@ from sparklda.rows import (
     Runner,
     Value,
     as_batch,
-    as_batches,
     joined_schema,
     merged_pickle,
     merged_schema,
@@ -40,9 +39,10 @@ from sparklda.rows import (
     unpickled,
     with_row_key,
 )
-from sparklda.runners.embedded.rows import best_rows, joining, merged_groups
 from sparklda.runners.embedded.writing import write_part
+from sparklda.runners.in_task import best_rows, first_rows, joining, merged_groups
 from sparklda.runners.spark import shuffle
+from sparklda.runners.spark.chains import NUMBERS, Chain, of_whole_part, run_each_chain, run_steps
 from sparklda.runners.spark.connect import is_connect, shipped
 from sparklda.runners.spark.frames import (
     column,
@@ -52,7 +52,7 @@ from sparklda.runners.spark.frames import (
     to_arrow,
 )
 from sparklda.runners.spark.inputs import InputPaths
-from sparklda.runners.spark.refusals import raising_refusals, reporting_refusals
+from sparklda.runners.spark.refusals import raising_refusals
 from sparklda.runners.spark.shape import WideTasks
 
 # Enough for a few hundred articles, so that a file can be split between tasks.
@@ -66,7 +66,6 @@ _LARGE_ROWS: dict[str, Any] = {
     "parquet.page.size.row.check.max": 1,
 }
 _LARGE_ROWS_IN_ARROW: dict[str, Any] = {"compression": "none", "use_dictionary": False}
-_NUMBERS = pa.schema({"id": pa.int64()})
 _MOST_MERGED_ON_DRIVER = _SOME_CORES = 16
 # Of the side of a join that is sent to every task, which indexes it for each batch.
 MOST_LOOKUP_BYTES = 2**23
@@ -74,8 +73,6 @@ MOST_LOOKUP_BYTES = 2**23
 _MOST_BYTES_OF_ONE_TASK = 2**21
 _ROW_BITS = 33  # Of Spark's monotonically_increasing_id.
 _JOINS = {"left": "left", "inner": "inner", "semi": "left_semi", "anti": "left_anti"}
-
-Step = tuple[Callable[[Batches], Iterator[Columns]], pa.Schema]
 
 
 class OnSpark(Runner):
@@ -96,34 +93,17 @@ class OnSpark(Runner):
     def read(self, folder: Folder, schema: pa.Schema | None = None, *, large_rows: bool = False) -> Rows: ...
 
 
-@dataclass(frozen=True)
-class _Chain:
-    """Maps in a row become one UDF, so that rows cross into Python only once.
-
-    `numbers` is how many parts the source has, if it only numbers them, and the first step brings the rows.
-    `source_bytes` estimates the stored columns that the rows were made from.
-    """
-
-    source: DataFrame
-    source_schema: pa.Schema
-    steps: tuple[Step, ...] = ()
-    numbers: int | None = None
-    is_wide: bool = False
-    is_coalesced: bool = False
-    source_bytes: Callable[[], float] = lambda: math.inf
-
-
 class SparkRows(Rows):
     runner: OnSpark
-    _chain: _Chain
+    _chain: Chain
 
     def __init__(self, runner: OnSpark, frame: DataFrame, schema: pa.Schema) -> None:
-        self.runner, self.schema, self._chain = runner, schema, _Chain(frame, schema)
+        self.runner, self.schema, self._chain = runner, schema, Chain(frame, schema)
 
     @staticmethod
     def numbered(runner: OnSpark, parts: int) -> "SparkRows":
         """A part for each `id` below that number."""
-        return SparkRows(runner, runner.spark.range(0, parts, 1, parts), _NUMBERS)._chained(numbers=parts)
+        return SparkRows(runner, runner.spark.range(0, parts, 1, parts), NUMBERS)._chained(numbers=parts)
 
     @cached_property
     def frame(self) -> DataFrame:
@@ -133,7 +113,9 @@ class SparkRows(Rows):
         names = [f"column_{number}" for number in range(len(chain.source_schema))]
         # Spark would read a dot in a user's column name as a nested field.
         plain = chain.source if chain.numbers else chain.source.toDF(*names)
-        run = partial(_run_steps, chain.source_schema, shipped(self.runner.spark, chain.steps))
+        run = partial(
+            run_steps, chain.source_schema, bool(chain.numbers), shipped(self.runner.spark, chain.steps)
+        )
         return plain.mapInArrow(
             run, for_spark(self.schema), **self.runner.wide.options if chain.is_wide else {}
         )
@@ -190,7 +172,7 @@ class SparkRows(Rows):
         if all(each.numbers and not each.is_coalesced for each in chains):
             numbers = SparkRows.numbered(self.runner, sum(each.numbers or 0 for each in chains))
             steps = [(each.numbers or 0, each.steps) for each in chains]
-            both = numbers.map_parts(partial(_run_each_chain, steps), self.schema)
+            both = numbers.map_parts(partial(run_each_chain, steps), self.schema)
         else:
             both = self._with(self.frame.union(_spark(other).frame.select(*map(column, self.schema.names))))
         return both._chained(source_bytes=lambda: self._source_bytes() + _spark(other)._source_bytes())
@@ -264,7 +246,7 @@ class SparkRows(Rows):
             schema, merge = merged_schema(self.schema, keys, merges), partial(merged_groups, keys, merges)
             rows = self.select(*keys, *merges)
             if self._source_bytes() <= _MOST_BYTES_OF_ONE_TASK:
-                return rows.gather().map_parts(partial(_of_whole_part, merge, rows.schema), schema)
+                return rows.gather().map_parts(partial(of_whole_part, merge, rows.schema), schema)
             by_part = rows.map_parts(lambda batches: map(merge, shuffle.tables_of(batches)), schema)
             return _spark(by_part)._in_buckets(keys[0], merge, schema)
         merged = [
@@ -390,6 +372,9 @@ class SparkRows(Rows):
         return self._with(self.frame.orderBy(*keys).limit(count)).collect()
 
     def head(self, count: int) -> pa.Table:
+        if self._in_tasks()._chain.numbers:
+            # Spark would end the Python process that it has stopped reading, and the next job start another.
+            return self.gather().map_parts(partial(first_rows, self.schema, count), self.schema).collect()
         return self._with(self.frame.limit(count)).collect()
 
 
@@ -419,30 +404,3 @@ def _even_key(parts: int) -> Column:
 def _spark(rows: Rows) -> SparkRows:
     assert isinstance(rows, SparkRows)
     return rows
-
-
-def _of_whole_part(
-    function: Callable[[pa.Table], Columns], schema: pa.Schema, batches: Batches
-) -> Iterator[Columns]:
-    yield function(pa.Table.from_batches(batches, schema))
-
-
-def _run_each_chain(chains: Sequence[tuple[int, Sequence[Step]]], numbers: Batches) -> Batches:
-    """Each chain has so many of the numbers, in turn."""
-    ids = [each for batch in numbers for each in batch["id"].to_pylist()]
-    for count, steps in chains:
-        if own := [each for each in ids if 0 <= each < count]:
-            yield from _after_steps(steps, iter([pa.record_batch([own], schema=_NUMBERS)]))
-        ids = [each - count for each in ids]
-
-
-def _after_steps(steps: Sequence[Step], batches: Batches) -> Batches:
-    for function, schema in steps:
-        batches = as_batches(function(batches), schema)
-    return batches
-
-
-def _run_steps(source_schema: pa.Schema, steps: Sequence[Step], received: Batches) -> Batches:
-    with reporting_refusals():
-        batches = as_batches((batch.rename_columns(source_schema.names) for batch in received), source_schema)
-        yield from _after_steps(steps, batches)

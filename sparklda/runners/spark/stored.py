@@ -20,7 +20,7 @@ from pyspark.sql import DataFrame
 from sparklda.files.folder import PARTS, Folder, row_group_batches
 from sparklda.files.systems import Entry
 from sparklda.rows import ROW_KEY, Batches, Columns, Rows, as_batches, columns_of, joined_schema
-from sparklda.runners.embedded.rows import joining
+from sparklda.runners.in_task import joining
 from sparklda.runners.spark.frames import column, for_spark, is_among, verifying, without_globs
 from sparklda.runners.spark.rows import MOST_LOOKUP_BYTES, OnSpark, SparkRows
 
