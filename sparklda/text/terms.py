@@ -20,6 +20,8 @@ PHRASE_JOINER = "_"
 
 # A sentence with so many more function words of another of the corpus's languages is in that one.
 _QUOTATION_LEAD = 2
+# Smaller batches are of small corpora, for which loading Numba would take longer than the kernel saves.
+_BYTES_WORTH_A_KERNEL = 2**21
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,15 +155,26 @@ class TermBatch:
 
 def read_tokens(words: pa.Array, keys: pa.Array, rules: TermRules) -> TermBatch:
     """Every token of the articles, less their repeated sentences."""
-    from sparklda.text.scanning import scan  # It brings Numba, which the quick commands do without.
-
-    batch = TermBatch(*scan(words))
+    batch = _numbered(words)
     openers = batch.tokens[batch.sentence_offsets[batch.article_offsets[:-1]]]
     if rules.repeated_keys:
         batch = _without_repeated(batch, keys, rules)
     if rules.expressions:
         batch = _with_expressions(batch, rules)
     return _with_languages(batch, openers, rules.language) if rules.language.others else batch
+
+
+def _numbered(words: pa.Array) -> TermBatch:
+    if words.nbytes >= _BYTES_WORTH_A_KERNEL:
+        from sparklda.text.scanning import scan
+
+        return TermBatch(*scan(words))
+    lines = pc.split_pattern(words, "\n")
+    split = pc.ascii_split_whitespace(lines.flatten())
+    encoded = split.flatten().dictionary_encode()
+    return TermBatch(
+        encoded.dictionary, encoded.indices.to_numpy(), split.offsets.to_numpy(), lines.offsets.to_numpy()
+    )
 
 
 def _with_languages(batch: TermBatch, openers: np.ndarray, language: Language) -> TermBatch:

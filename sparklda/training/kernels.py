@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-import pyarrow as pa
-
 from sparklda.config import ModelConfig
 from sparklda.lda.sampling.sweeps import sketch_count
 from sparklda.progress import log, step
@@ -20,9 +18,7 @@ def training_kernels(*models: ModelConfig) -> Callable[[], None]:
 
     def use() -> None:
         from sparklda.lda.warm_up import compile_scoring, compile_training
-        from sparklda.text.scanning import scan
 
-        scan(pa.array([""]))
         for needs in {(each.topics, sketch_count(each), each.finish_passes > 0) for each in models}:
             compile_training(*needs)
         compile_scoring()

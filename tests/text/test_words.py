@@ -8,8 +8,7 @@ import pytest
 
 from sparklda.errors import ConfigError
 from sparklda.text.languages import RULES_VERSION, Language
-from sparklda.text.scanning import scan
-from sparklda.text.terms import TermRules, read_terms
+from sparklda.text.terms import TermRules, read_terms, read_tokens
 from sparklda.text.words import is_word, sentence_keys
 
 SLACK = "Deploy :white_check_mark: <#C024BE7LR|general> <https://example.org/a|release notes>"
@@ -243,7 +242,9 @@ def test_a_run_of_combining_marks_is_no_word_and_hides_none():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_scan_finds_the_tokens_that_a_regular_expression_does(seed):
+@pytest.mark.parametrize("kernel_bytes", [0, 2**30], ids=["kernel", "arrow"])
+def test_tokens_are_those_that_a_regular_expression_finds(seed, kernel_bytes, monkeypatch):
+    monkeypatch.setattr("sparklda.text.terms._BYTES_WORTH_A_KERNEL", kernel_bytes)
     random = np.random.default_rng(seed)
     pieces = [
         " ",
@@ -259,7 +260,7 @@ def test_the_scan_finds_the_tokens_that_a_regular_expression_does(seed):
     ]
     odds = np.array([300, 30, 60, 60, 60, 20, 20, 20, 20, *[1] * 400])
     texts = ["".join(random.choice(pieces, random.integers(60), p=odds / odds.sum())) for _ in range(80)]
-    found = scan(pa.array(["cut off", *texts])[1:])
+    found = read_tokens(pa.array(["cut off", *texts])[1:], None, TermRules(language=Language.of("en")))
     tokens = found.spellings.take(found.tokens).to_pylist()
     sentences = [tokens[start:end] for start, end in pairwise(found.sentence_offsets)]
     assert [sentences[start:end] for start, end in pairwise(found.article_offsets)] == [
