@@ -23,6 +23,7 @@ _WORTH_ADDING, _WORTH_KEEPING = (0.24, 0.34), 0.3
 _FULLER = 0.47
 # A further part must be about as surely a noun as the first, and be in this share of the documents.
 _SURE_NOUN, _RARE_PART = 0.7, 0.11
+# A part is in most of some documents if it is in this share of them.
 _WHOLE = 0.5
 # The cosine of "railways" and "railroads", by an embedder, is above this.
 _SYNONYMS = 0.78
@@ -51,9 +52,8 @@ def of_nouns(
         covered = weights[np.any([each.candidate.holders for each in chosen], axis=0)].sum()
         # A field or a proper name that most documents have is a heading already.
         is_whole = len(chosen) == 1 and covered >= _WHOLE and chosen[0].may_stand_alone and not broad
-        if (is_whole and not part.may_stand_alone) or gain < least * parts[0].score * (
-            0.6 if broad else 0.7 + 0.7 * covered**2
-        ):
+        needed = least * parts[0].score * (0.6 if broad else 0.7 + 0.7 * covered**2)
+        if gain < needed or (is_whole and not part.may_stand_alone):
             break
         chosen.append(_fullest(part, parts, chosen))
     yield _compound(chosen, weights, language) or _joined(chosen, language)
@@ -68,15 +68,11 @@ def _compound(chosen: Sequence[Part], weights: np.ndarray, language: str) -> Nam
         return None
     name, noun = sorted(chosen, key=lambda part: part.text.islower())
     with_noun = weights * noun.candidate.holders
-    if (
-        name.text.islower()
-        or name.text.endswith("s")
-        or not noun.text.islower()
-        or len(f"{name.text} {noun.text}".split()) > 3
-    ):
-        return None
+    is_pair = noun.text.islower() and not name.text.islower() and not name.text.endswith("s")
     is_its = with_noun[name.candidate.holders].sum() >= _WHOLE * with_noun.sum()
-    return Name(f"{name.text} {noun.text}", min(name.documents, noun.documents)) if is_its else None
+    if is_pair and is_its and len((text := f"{name.text} {noun.text}").split()) <= 3:
+        return Name(text, min(name.documents, noun.documents))
+    return None
 
 
 def _additions(

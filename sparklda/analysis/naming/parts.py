@@ -20,7 +20,10 @@ _WITH_STATE = 0.33
 
 
 class Part(NamedTuple):
-    """At least so many distinct `documents` have it. It has a `vector` if the model has an embedder."""
+    """At least so many distinct `documents` have it. It has a `vector` if the model has an embedder.
+
+    With a state it is such as "declined transfers". One that may stand alone is a field or a proper name.
+    """
 
     text: str
     score: float
@@ -50,7 +53,8 @@ def parts_of(lexicon: Lexicon, topics: Sequence[int], candidates: Sequence[Candi
         if text and not (lexicon.language == "de" and text.islower()):
             is_name = not text.islower() and lexicon.language != "de"
             alone = bool(is_name or lexicon.is_field[tokens[0]])
-            parts.append(Part(text, each.score, documents, each, None, False, text.lower() in vague, alone))
+            part = Part(text, each.score, documents, each)
+            parts.append(part._replace(is_vague=text.lower() in vague, may_stand_alone=alone))
     common = [part for part in parts if part.documents >= LEAST_DOCUMENTS]
     return common if common and common[0].score >= _RARE_AS_LAST_RESORT * parts[0].score else parts
 

@@ -24,8 +24,6 @@ from sparklda.rows import Batches, Columns, as_batches
 from sparklda.runners.embedded.start_up import start_quickly
 
 _PROGRAM = "from sparklda.runners.embedded.workers import serve; serve()"
-# The most that Linux gives any user. Through its usual 64 KB a batch takes a hundred turns.
-_PIPE_BYTES = 2**20
 
 
 class Workers:
@@ -48,7 +46,6 @@ class Workers:
             stdout=subprocess.PIPE,
             env=os.environ | environment,
             start_new_session=True,
-            pipesize=_PIPE_BYTES,
         )
         self._all.append(worker)
         return worker

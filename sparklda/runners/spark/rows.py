@@ -372,7 +372,7 @@ class SparkRows(Rows):
         return self._with(self.frame.orderBy(*keys).limit(count)).collect()
 
     def head(self, count: int) -> pa.Table:
-        if self._in_tasks()._chain.numbers:
+        if self.runner.is_one_machine and self._in_tasks()._chain.numbers:
             # Spark would end the Python process that it has stopped reading, and the next job start another.
             return self.gather().map_parts(partial(first_rows, self.schema, count), self.schema).collect()
         return self._with(self.frame.limit(count)).collect()
