@@ -40,7 +40,9 @@ def namer_of(*topics, language="en", embedder=None):
     model = TopicModel.from_counts(counts, 0.1, 1e-4)
     top = [[words[each] for each in ids] for ids in model.top_words(5)]
     tables = {"vocabulary": pa.table({"word": words}), "topics": pa.table({"top_words": top})}
-    documents = pa.table(split_texts(texts, rules.language) | {"prose": texts, "topic": numbers})
+    documents = pa.table(
+        split_texts(texts, rules.language) | {"prose": texts, "topic": numbers, "share": [1.0] * len(texts)}
+    )
     sample = Sample(documents, np.bincount(numbers), rules)
     return Namer(Lexicon(sample, SimpleNamespace(model=model, tables=tables, guided={})), embedder)
 

@@ -55,6 +55,9 @@ def parts_of(lexicon: Lexicon, topics: Sequence[int], candidates: Sequence[Candi
             alone = bool(is_name or lexicon.is_field[tokens[0]])
             part = Part(text, each.score, documents, each)
             parts.append(part._replace(is_vague=text.lower() in vague, may_stand_alone=alone))
+    # A word that more documents have than such a topic leads is not its own.
+    if lexicon.sample.led[topics].sum() < LEAST_DOCUMENTS:
+        return parts
     common = [part for part in parts if part.documents >= LEAST_DOCUMENTS]
     return common if common and common[0].score >= _RARE_AS_LAST_RESORT * parts[0].score else parts
 

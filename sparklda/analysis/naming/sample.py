@@ -61,8 +61,11 @@ class Sample:
         sizes = np.diff(self.first_documents)[topics]
         rows, own = ranges(self.first_documents[topics], sizes), np.repeat(np.arange(len(topics)), sizes)
         is_read = np.diff(self.first_tokens)[rows] > 0
-        counts = np.maximum(np.bincount(own, is_read, len(topics)), 1)
-        weights = is_read * (np.sqrt(self.led[topics] + 1) / counts)[own]
+        # The documents that only fill up a small topic's sample count by how much of them it is.
+        is_small = (self.led[topics] < _FEWEST)[own]
+        parts = is_read * np.where(is_small, self.documents["share"].to_numpy()[rows], 1.0)
+        counts = np.maximum(np.bincount(own, parts, len(topics)), 1e-9)
+        weights = parts * (np.sqrt(self.led[topics] + 1) / counts)[own]
         return rows, weights / max(weights.sum(), 1e-30)
 
     @cached_property
