@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-cluster test-hadoop test-hosts test-lowest test-spark-series lint format bench bench-commands bench-race bench-meaning wheel dist clean
+.PHONY: demo test test-cluster test-connectors test-hadoop test-hosts test-lowest test-spark-series lint format bench bench-commands bench-race bench-meaning wheel dist clean
 
 # The demo reads only a dump that comes with gensim, so where gensim has no wheel, another Python's will do.
 demo: $(VENV)/.demo
@@ -19,6 +19,9 @@ test-cluster: $(VENV)/.dev dist
 
 test-hadoop: $(VENV)/.dev dist build/hadoop/jars build/hadoop/s3
 	$(BIN)/pytest -q tests/hadoop
+
+test-connectors: $(VENV)/.dev build/spark-4.1 build/connectors
+	PYTHONPATH=$(CURDIR)/build/spark-4.1 $(BIN)/pytest -q tests/connectors
 
 # It makes network namespaces, and skips without the right to.
 test-hosts: $(VENV)/.dev build/hadoop/jars
@@ -49,6 +52,12 @@ build/hadoop/jars: tests/hadoop/pom.xml $(VENV)/.dev
 	rm -rf $@
 	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$(CURDIR)/$@ \
 		-Dhadoop.version=$(call jar_version,hadoop-client-api) -Dspark.version=$(call jar_version,spark-core_2.13)
+
+# Spark has the connectors' other dependencies.
+build/connectors: tests/connectors/pom.xml
+	rm -rf $@
+	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$(CURDIR)/$@ \
+		-DincludeGroupIds=io.delta,io.unitycatalog,org.apache.iceberg
 
 # It needs micromamba, or `make CONDA=conda`.
 CONDA ?= micromamba

@@ -2,14 +2,18 @@
 
 import bz2
 from collections.abc import Iterator
-from itertools import count
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, count, islice
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from sparklda.lda.documents import Documents
+from sparklda.runners.machine import usable_cores
 
 _OPENING = '<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/" xml:lang="en">\n'
 _PAGE = (
@@ -20,21 +24,34 @@ _SUBJECTS = 200
 
 
 def write_dump(path: Path, corpus: Path, n_words: int) -> int:
-    """The corpus's articles as a bzip2 dump, over and over with new ids. Returns the bytes of its XML."""
-    with bz2.open(path, "wb") as dump:
-        dump.write(_OPENING.encode())
-        for number, text in enumerate(_endless_texts(corpus), 1):
-            dump.write(_PAGE.format(id=number, text=escape(text.replace("\n", "\n\n"))).encode())
-            if (n_words := n_words - len(text.split())) <= 0:
-                break
-        dump.write(b"</mediawiki>\n")
-        return dump.tell()
+    """The corpus's articles as a multistream bzip2 dump, over and over. Returns the bytes of its XML."""
+    xml_bytes, pieces = 0, chain([_OPENING], _pages(corpus, n_words), ["</mediawiki>\n"])
+    with path.open("wb") as dump, ThreadPoolExecutor(cores := usable_cores()) as pool:
+        while streams := [piece.encode() for piece in islice(pieces, 4 * cores)]:
+            dump.writelines(pool.map(bz2.compress, streams))
+            xml_bytes += sum(map(len, streams))
+    return xml_bytes
 
 
-def _endless_texts(corpus: Path) -> Iterator[str]:
-    for _ in count():
+def _pages(corpus: Path, n_words: int) -> Iterator[str]:
+    ids, random = count(1), np.random.default_rng(0)
+    for turn in count():
         for batch in pq.ParquetFile(corpus).iter_batches(256, columns=["text"]):
-            yield from batch["text"].drop_null().to_pylist()
+            words = pc.split_pattern(batch["text"].drop_null(), " ")
+            texts = pc.binary_join(_reworded(words, random) if turn else words, " ").to_pylist()
+            yield "".join(
+                _PAGE.format(id=next(ids), text=escape(text.replace("\n", "\n\n"))) for text in texts
+            )
+            if (n_words := n_words - len(words.values)) <= 0:
+                return
+
+
+def _reworded(texts: pa.ListArray, random: np.random.Generator) -> pa.ListArray:
+    """Each text's lower-case words change places, so that it keeps its topics and is no near copy."""
+    places = np.flatnonzero(pc.match_substring_regex(texts.values, "^[a-z]+$"))
+    owners, order = pc.list_parent_indices(texts).to_numpy()[places], np.arange(len(texts.values))
+    order[places] = places[np.argsort(owners + random.random(len(places)))]
+    return pa.ListArray.from_arrays(texts.offsets, texts.values.take(order))
 
 
 def short_texts(n_texts: int, n_words: int = 50_000, length: int = 30) -> Documents:

@@ -35,12 +35,16 @@ def events(folder: Path, kind: str) -> Iterator[dict[str, Any]]:
 
 @dataclass(frozen=True)
 class Look:
-    """By role: CPU seconds since the look before, and the resident bytes of the largest process."""
+    """By role: CPU seconds since the look before, and the resident bytes of the largest process.
+
+    `sent_bytes` went between any two processes over TCP, since the look before.
+    """
 
     at: float
     core_seconds: dict[str, float]
     resident_bytes: dict[str, int]
     disk_bytes: int
+    sent_bytes: int
 
 
 class Watch:
@@ -49,6 +53,7 @@ class Watch:
     ) -> None:
         self._driver, self._executors, self._folders = driver, executors, folders
         self._spent: dict[psutil.Process, float] = {}
+        self._sent_bytes = _loopback_bytes()
 
     def look(self) -> Look:
         seconds, resident = dict.fromkeys(ROLES, 0.0), Counter[str]()
@@ -58,7 +63,9 @@ class Watch:
                 seconds[role] += spent - self._spent.get(process, 0)
                 self._spent[process] = spent
                 resident[role] = max(resident[role], process.memory_info().rss)
-        return Look(time.time(), seconds, resident, sum(map(size_bytes, self._folders)))
+        before, self._sent_bytes = self._sent_bytes, _loopback_bytes()
+        disk_bytes = sum(map(size_bytes, self._folders))
+        return Look(time.time(), seconds, resident, disk_bytes, self._sent_bytes - before)
 
     def _processes(self) -> list[tuple[str, psutil.Process]]:
         found = []
@@ -73,6 +80,10 @@ class Watch:
                     (python_role, each) for each in jvm.children(recursive=True) if "python" in each.name()
                 ]
         return found
+
+
+def _loopback_bytes() -> int:
+    return int(psutil.net_io_counters(pernic=True)["lo"].bytes_sent)
 
 
 def size_bytes(folder: Path) -> int:

@@ -1,23 +1,26 @@
 """A path on some file system, and the small Parquet tables that the driver reads and writes whole."""
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sparklda.errors import DamagedError
 from sparklda.files.systems import Files, LocalFiles
+from sparklda.lda.kernels.threads import side_by_side
 
 # The files of a table. Anything else in its folder is not read.
 PARTS = "part-*.parquet"
 
 _LONG_TEXTS = ("text", "prose", "words")
 _BATCH_BYTES, _BATCH_ROWS = 2**23, 2**16
+_READ_AHEAD_BYTES = 2**22
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class Folder:
     def parquet(self) -> Iterator[pq.ParquetFile]:
         """The Parquet file at this path."""
         # Arrow reads a file of its own without Python's lock, and without a copy.
-        with pa.OSFile(self.path) if self.is_local else self.files.open(self.path) as stream:
+        with pa.OSFile(self.path) if self.is_local else self._reading_ahead() as stream:
             try:
                 source = stream if stream.seekable() else pa.BufferReader(stream.read())
                 yield pq.ParquetFile(source, page_checksum_verification=True)
@@ -87,6 +90,10 @@ class Folder:
                 raise DamagedError(
                     f"{self.path} is damaged, or is not Parquet; remove or restore it"
                 ) from error
+
+    def _reading_ahead(self) -> io.BufferedReader:
+        """A file may have hundreds of small row groups, and each read of a remote one takes a round trip."""
+        return io.BufferedReader(cast(io.RawIOBase, self.files.open(self.path)), _READ_AHEAD_BYTES)
 
     def batches(self, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
         """The table's rows, in order, a few megabytes at a time."""
@@ -99,8 +106,8 @@ class Folder:
     def read_small(self, schema: pa.Schema, columns: list[str] | None = None) -> pa.Table:
         """A declared column that an earlier release did not store comes back null."""
         declared = pa.schema([schema.field(name) for name in columns or schema.names])
-        tables = []
-        for part in self.parts():
+
+        def read(part: Folder) -> pa.Table:
             with part.parquet() as file:
                 stored = [name for name in declared.names if name in file.schema_arrow.names]
                 table = file.read(stored, use_threads=False)
@@ -108,7 +115,9 @@ class Folder:
                 field.name: table[field.name] if field.name in stored else pa.nulls(len(table), field.type)
                 for field in declared
             }
-            tables.append(pa.table(found).cast(declared))
+            return pa.table(found).cast(declared)
+
+        tables = side_by_side(read, parts := self.parts(), min(len(parts), pa.cpu_count()))
         return pa.concat_tables(tables) if tables else declared.empty_table()
 
     def write_small(self, table: pa.Table, schema: pa.Schema, part: int = 0) -> None:

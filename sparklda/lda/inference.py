@@ -25,7 +25,7 @@ _FLOOR_SHARE = 1e-4
 
 
 class Inference:
-    """A model laid out for the kernel: a row of topics for each word.
+    """Mixtures under one model.
 
     With a `tolerance`, a document is done when a step moves less than that share of its tokens. Without one
     it takes all the steps, as the definition of perplexity asks.
@@ -34,7 +34,7 @@ class Inference:
     def __init__(self, model: TopicModel, tolerance: float = 0.0) -> None:
         self._alpha = model.alpha
         self._stopping = np.float32(tolerance), np.float32(_MOMENTUM if tolerance else 0)
-        self._by_word = lanes.pad(model.probabilities.T)
+        self._by_word = model.by_word
 
     def slices(self, n_documents: int) -> Iterator[slice]:
         """The documents to infer at once, so that memory is bounded. There is a slice even for none."""

@@ -14,6 +14,7 @@ from sparklda import schemas
 from sparklda.embeddings.stored import Meaning, NamedEmbedder, read_classifier
 from sparklda.errors import ConfigError, InputError, SparkldaError
 from sparklda.files.folder import Folder
+from sparklda.lda.kernels.threads import side_by_side
 from sparklda.lda.topic_model import TopicModel, top_word_ids
 from sparklda.store import format_1, publishing
 from sparklda.store.integrity import part_checksums, require_whole
@@ -28,7 +29,7 @@ from sparklda.text.usage import Usage
 
 STORED_TOP_WORDS, STORED_TOP_ARTICLES = 30, 20
 
-_PROBABILITIES_A_FILE = 2**24
+_PROBABILITIES_A_FILE, _FILES_AT_ONCE = 2**24, 4
 _TABLES = {"topics": schemas.TOPICS, "vocabulary": schemas.VOCABULARY} | RULE_TABLES
 MEANING_TABLES = {
     "cues": schemas.CUES,
@@ -371,9 +372,10 @@ def write_topics(
     """`about` has, by topic, the columns that the model itself does not give."""
     n_topics, n_words = model.probabilities.shape
     topics_a_file = max(_PROBABILITIES_A_FILE // n_words, 1)
-    for part, first in enumerate(range(0, n_topics, topics_a_file)):
+
+    def write(first: int) -> None:
         topics = np.arange(first, min(first + topics_a_file, n_topics))
-        rows = model.probabilities[topics]
+        rows = model.probabilities[first : first + topics_a_file]
         columns = {
             "topic": topics,
             **{name: values[first : first + len(topics)] for name, values in about.items()},
@@ -383,4 +385,6 @@ def write_topics(
             "top_words": [words.take(ids).to_pylist() for ids in top_word_ids(rows, STORED_TOP_WORDS)],
             "probabilities": pa.FixedSizeListArray.from_arrays(rows.ravel(), n_words),
         }
-        (folder / "topics").write_small(pa.table(columns), schemas.TOPICS, part)
+        (folder / "topics").write_small(pa.table(columns), schemas.TOPICS, first // topics_a_file)
+
+    side_by_side(write, range(0, n_topics, topics_a_file), min(pa.cpu_count(), _FILES_AT_ONCE))

@@ -51,9 +51,8 @@ class TextReader:
 
 @dataclass(frozen=True)
 class TextModel:
-    """Once used, it holds a second table of K x V, which does not travel with it.
+    """One that was trained by meaning has a `classifier`, and an `embedder` if it embeds every text.
 
-    One that was trained by meaning has a `classifier`, and an `embedder` if it embeds every text.
     `tolerance` is that of inference.
     """
 

@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from benchmarks import daemons
 from benchmarks.servers import LOOPBACK, Servers
-from tests.hadoop import daemons
 
 
 @dataclass

@@ -6,13 +6,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from benchmarks import daemons
 from benchmarks.hosts import Network, why_no_hosts
 from benchmarks.standalone import Standalone
 from benchmarks.submitting import FOR_SHORT_JOBS
 from benchmarks.watching import event_log_properties, events
 from tests.cluster.results import ROUNDS, SETTINGS, assert_same, locally
 from tests.corpora import planted_articles
-from tests.hadoop import daemons
 
 pytestmark = pytest.mark.skipif(bool(why_no_hosts()), reason=why_no_hosts())
 

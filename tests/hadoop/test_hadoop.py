@@ -5,12 +5,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from benchmarks import daemons
+from benchmarks.daemons import BUCKET, COMMITTER_JAR, S3A_JARS, class_path, hadoop_fs
 from benchmarks.servers import LOOPBACK, SPARK_HOME
 from benchmarks.submitting import FOR_SHORT_JOBS, PACKED_PYTHON, Submitter
 from tests.cluster.results import ROUNDS, SETTINGS, assert_same, in_turn, locally, recipe_sizes
 from tests.corpora import dump, page, planted_articles, revision
-from tests.hadoop import daemons
-from tests.hadoop.daemons import BUCKET, COMMITTER_JAR, S3A_JARS, class_path, hadoop_fs
 
 MODEL = "out/trained/models/default"
 

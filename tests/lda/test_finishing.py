@@ -109,7 +109,8 @@ def test_any_division_and_order_of_the_documents_gives_the_same_bits(seed, n_top
         for batch in batches:
             Pass(finishing, course.table, number).apply(batch, sums)
         batches = pickle.loads(pickle.dumps(batches))
-        course.advance(sums)
+        course.advance(number, sums[30:], 30)
+        course.advance(number, sums[:30])
 
     assert np.array_equal(course.counts, finishing.run(start, Documents.from_lists(documents), threads=2))
 

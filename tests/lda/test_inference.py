@@ -1,4 +1,6 @@
-"""Inference that stops on a tolerance."""
+"""Inference that stops on a tolerance, and the model that is sent to it."""
+
+import pickle
 
 import numpy as np
 import pytest
@@ -27,3 +29,18 @@ def test_a_tolerance_stops_near_where_many_steps_end(seed):
         for tolerance in (0.003, 0.5)
     )
     assert close < 0.01 < hasty
+
+
+@pytest.mark.parametrize("density", [0.02, 1])
+def test_a_model_travels_without_loss_and_a_sparse_one_in_few_bytes(density):
+    random = np.random.default_rng(0)
+    counts = random.gamma(2, 5, (5000, 21)) * (random.random((5000, 21)) < density)
+    model = TopicModel.from_counts(counts, 0.25, 0.01)
+    arrived = pickle.loads(content := pickle.dumps(model))
+    assert len(content) < (0.05 + 2 * density) * model.probabilities.nbytes
+    assert np.array_equal(arrived.probabilities, model.probabilities)
+    assert np.array_equal(arrived.by_word[:, :21].T, model.probabilities)
+    assert not arrived.by_word[:, 21:].any()
+    is_seen, own = arrived.on_own_vocabulary()
+    assert np.array_equal(is_seen, counts.sum(axis=1) >= 0.5)
+    assert np.array_equal(own.probabilities, model.on_own_vocabulary()[1].probabilities)

@@ -38,6 +38,8 @@ _LEAST_BURST_POWER, _TOPICS_A_POWER = 0.8, 2000
 _BATCH_TOKENS, _BATCH_DOCUMENTS = 500_000, 2000
 # Each thread sums into its own table.
 _BYTES_FOR_SUMS = 2**30
+# So much of each table stays in the cache between the steps that end a pass.
+_BLOCK_CELLS = 2**17
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,15 +101,13 @@ class Finishing:
         progress, batches = Progress(self, sketch), side_by_side(Batch.of, self._parts(documents), threads)
         threads = max(min(threads, len(batches), _BYTES_FOR_SUMS // progress.table.nbytes), 1)
         sums = [self.empty_sums() for _ in range(threads)]
+        step = max(_BLOCK_CELLS // self.n_topics, 1)
+        blocks = [slice(first, first + step) for first in range(0, len(sketch), step)]
         with Crew(threads) as crew:
             for number in range(self.passes):
                 this_pass = Pass(self, progress.table, number)
                 crew.share(batches, partial(_apply_on_thread, this_pass, sums))
-                for other in sums[1:]:
-                    sums[0] += other
-                    other[:] = 0
-                progress.advance(sums[0])
-                sums[0][:] = 0
+                crew.share(blocks, partial(_advance_on_thread, progress, number, sums))
         return progress.counts
 
 
@@ -115,20 +115,23 @@ class Progress:
     """The word table from pass to pass."""
 
     def __init__(self, finishing: Finishing, sketch: np.ndarray) -> None:
-        self._finishing, self._sketch, self._done = finishing, sketch, 0
+        self._finishing, self._sketch = finishing, sketch
         self.table = lanes.pad(sketch)
         self.table *= np.float32(finishing.word_counts.sum() / sketch.sum(dtype=np.float64))
         self._counts = lanes.zeros(*sketch.shape)
-        self._add_seeds()
+        self._add_seeds(slice(None))
 
-    def advance(self, sums: np.ndarray) -> None:
-        advance_table(sums, self._finishing.units, _momentum(self._done), self._counts, self.table)
-        self._done += 1
-        self._add_seeds()
+    def advance(self, number: int, sums: np.ndarray, first_word: int = 0) -> np.ndarray:
+        """Take that pass's sums for some words. Returns their rows of the table that the next one reads."""
+        words = slice(first_word, first_word + len(sums))
+        units = self._finishing.units[words]
+        advance_table(sums, units, _momentum(number), self._counts[words], self.table[words])
+        self._add_seeds(words)
+        return self.table[words]
 
-    def _add_seeds(self) -> None:
+    def _add_seeds(self, words: slice) -> None:
         if (seeds := self._finishing.seeds) is not None:
-            self.table[:, : seeds.shape[1]] += seeds
+            self.table[words, : seeds.shape[1]] += seeds[words]
 
     @property
     def counts(self) -> np.ndarray:
@@ -186,3 +189,12 @@ def _streams(batch: Batch, number: int) -> np.ndarray:
 
 def _apply_on_thread(this_pass: Pass, sums: list[np.ndarray], batch: Batch, thread: int) -> None:
     this_pass.apply(batch, sums[thread])
+
+
+def _advance_on_thread(progress: Progress, number: int, sums: list[np.ndarray], words: slice, _: int) -> None:
+    total, *others = (each[words] for each in sums)
+    for other in others:
+        total += other
+        other[:] = 0
+    progress.advance(number, total, words.start)
+    total[:] = 0

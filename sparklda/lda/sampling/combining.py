@@ -47,10 +47,11 @@ def combine(
     cells = [means(chosen, 2)]
     if n_broad:
         cells = _divided(cells[0], means(chosen[:n_broad], 1), n_words, n_topics)
-    word_topic = np.zeros((n_words, n_topics), np.float32)
-    for first, (words, topics, counts) in zip((0, n_topics - n_broad), cells, strict=False):
-        word_topic[words, first + topics] = counts
-    return word_topic, _support(directions, word_topic, len(sketches))
+        cells[1] = cells[1]._replace(columns=cells[1].columns + (n_topics - n_broad))
+    combined = SparseCounts(*map(np.concatenate, zip(*cells, strict=True)))
+    by_topic = combined.transposed()
+    support = _support(directions, by_topic.where(by_topic.values > 0), len(sketches), n_topics)
+    return combined.table(n_words, n_topics), support
 
 
 def _divided(narrow: SparseCounts, broad: SparseCounts, n_words: int, n_topics: int) -> list[SparseCounts]:
@@ -129,10 +130,8 @@ def _nearest(
     return home, similarity
 
 
-def _support(directions: SparseCounts, word_topic: np.ndarray, n_sketches: int) -> np.ndarray:
-    n_topics = word_topic.shape[1]
-    combined = _directions(SparseCounts.of(word_topic.T))
-    home, similarity = _nearest(directions, combined, n_sketches * n_topics, n_topics)
+def _support(directions: SparseCounts, combined: SparseCounts, n_sketches: int, n_topics: int) -> np.ndarray:
+    home, similarity = _nearest(directions, _directions(combined), n_sketches * n_topics, n_topics)
     found = np.flatnonzero(similarity >= _FOUND_SIMILARITY)
     has_found = np.zeros((n_sketches, n_topics), bool)
     has_found[found // n_topics, home[found]] = True

@@ -54,7 +54,7 @@ def slider_words(probabilities: np.ndarray, overall: np.ndarray) -> np.ndarray:
     """The ids of a topic's words that lead at some stop of the slider (Sievert & Shirley 2014)."""
     count = min(_SHOWN_WORDS, len(probabilities))
     lifts = probabilities / overall
-    likeliest = np.flatnonzero(probabilities >= np.partition(probabilities, -count)[-count])
+    (likeliest,) = top_word_ids(probabilities[None], count)
     # A word that is both less likely and less particular than all of those can never pass them.
     ids = np.flatnonzero(lifts >= lifts[likeliest].min())
     relevance = np.log(probabilities[ids]) - (1 - _WEIGHTS) * np.log(overall[ids])

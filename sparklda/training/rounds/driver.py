@@ -15,12 +15,14 @@ import pyarrow as pa
 
 from sparklda.lda.documents import Documents
 from sparklda.lda.finishing.passes import Finishing, Progress
+from sparklda.lda.kernels.threads import side_by_side
 from sparklda.progress import log
 from sparklda.rows import ROW_KEY, Batches, Columns, NewScratch, Rows
 from sparklda.runners.machine import usable_cores
 from sparklda.store.scratch import discard
 from sparklda.training.memory import threads_that_fit
 from sparklda.training.rounds import transfer
+from sparklda.training.rounds.compression import SparseBlock
 from sparklda.training.rounds.task import RESULTS, WORDS, RoundTask
 
 # Up to this many partial sums, the driver adds them sooner than a shuffle would.
@@ -37,21 +39,26 @@ def finish_in_rounds(
     level, passes = logging.DEBUG if runner.is_one_machine else logging.INFO, finishing.passes
     batches = training.select("word_ids").map_parts(partial(_as_batches, finishing), WORDS)
     with batches.cached(lambda: folder / "words") as words:
-        documents = words
+        documents, table = words, transfer.blocks_of(progress.table, threads=own_threads)
         for number in range(passes):
-            table = transfer.blocks_of(progress.table, threads=own_threads)
             megabytes = sum(block.size_bytes for block in table) / 1e6
             log.log(level, "finishing round %d of %d, with a table of %.1f MB", number + 1, passes, megabytes)
             task = RoundTask(finishing, table, number, threads)
             results = documents.widened(runner.wide_tasks).map_parts(task.run, RESULTS)
             results = results.hold(partial(folder.__truediv__, str(number)), large_rows=True)
-            progress.advance(transfer.add_blocks(_sums(results), finishing.empty_sums(), own_threads))
+            sums = transfer.by_words(transfer.payloads(_sums(results)))
+            table = side_by_side(partial(_advanced, progress, number), sums, own_threads)
             documents = words.join(
                 results.where("first_word", None).select(ROW_KEY, held="payload"), ROW_KEY, "inner"
             )
             discard(folder / str(number - 1))
     discard(folder)
     return progress.counts
+
+
+def _advanced(progress: Progress, number: int, sums: list[SparseBlock]) -> SparseBlock:
+    first_word = sums[0].first_word
+    return SparseBlock.of(progress.advance(number, transfer.summed(sums), first_word), first_word)
 
 
 def _sums(results: Rows) -> pa.Table:

@@ -48,9 +48,20 @@ def add_up(blocks: Iterable[SparseBlock], table: np.ndarray, threads: int = 1) -
         for block in of_same_words:
             block.add_to(table, 0)
 
-    groups = (list(group) for _, group in groupby(sorted(blocks, key=_FIRST_WORD), _FIRST_WORD))
-    side_by_side(add, groups, threads)
+    side_by_side(add, by_words(blocks), threads)
     return table
+
+
+def by_words(blocks: Iterable[SparseBlock]) -> list[list[SparseBlock]]:
+    return [list(group) for _, group in groupby(sorted(blocks, key=_FIRST_WORD), _FIRST_WORD)]
+
+
+def summed(of_same_words: list[SparseBlock]) -> np.ndarray:
+    """Of blocks of integers."""
+    rows = np.zeros(of_same_words[0].shape, np.int32)
+    for block in of_same_words:
+        block.add_to(rows, block.first_word)
+    return rows
 
 
 def packed(counts: Counts) -> Callable[[], Counts]:
@@ -64,15 +75,11 @@ def block_rows(*tables: np.ndarray, threads: int = 1) -> Batches:
     return (row(block, block.first_word) for block in blocks_of(*tables, threads=threads))
 
 
-def add_blocks(rows: pa.Table, table: np.ndarray, threads: int = 1) -> np.ndarray:
-    return add_up(payloads(rows.drop_null()), table, threads)
+def add_blocks(rows: pa.Table, table: np.ndarray) -> np.ndarray:
+    return add_up(payloads(rows.drop_null()), table)
 
 
 def merge_blocks(batches: Batches) -> Batches:
     """One row for the sum of the rows that hold the same block of integers. They come sorted."""
     for first_word, group in groupby((block for rows in batches for block in payloads(rows)), _FIRST_WORD):
-        blocks = list(group)
-        summed = np.zeros(blocks[0].shape, np.int32)
-        for block in blocks:
-            block.add_to(summed, first_word)
-        yield row(SparseBlock.of(summed, first_word), first_word)
+        yield row(SparseBlock.of(summed(list(group)), first_word), first_word)

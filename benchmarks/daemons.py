@@ -1,6 +1,7 @@
 """A real HDFS, a real YARN and an S3 server, all on loopback. `make test-hadoop` fetches their programs."""
 
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -15,11 +16,11 @@ COMMITTER_JAR = "spark-hadoop-cloud*"
 _SPARK_JARS = ("log4j-*", "slf4j-api-*", "commons-lang3-*", "commons-io-*")
 
 
-def address(host=LOOPBACK):
+def address(host: str = LOOPBACK) -> str:
     return f"{host}:{free_port()}"
 
 
-def write_site(folder, name, properties):
+def write_site(folder: Path, name: str, properties: Mapping[str, object]) -> None:
     entries = "".join(
         f"<property><name>{key}</name><value>{escape(str(value))}</value></property>\n"
         for key, value in properties.items()
@@ -28,24 +29,23 @@ def write_site(folder, name, properties):
     (folder / f"{name}-site.xml").write_text(f"<configuration>\n{entries}</configuration>\n")
 
 
-def hadoop(site, main_class):
+def hadoop(site: Path, main_class: str) -> list[str]:
     of_spark = [jar for name in _SPARK_JARS for jar in (SPARK_HOME / "jars").glob(name)]
     classes = ":".join(map(str, [site, *of_spark, FETCHED / "jars/*"]))
     options = [*QUICK_JVM.split(), "-Xmx1g", "--add-opens=java.base/java.lang=ALL-UNNAMED"]
     return ["java", *options, "-Dlog4j2.level=INFO", "-cp", classes, f"org.apache.hadoop.{main_class}"]
 
 
-def start_hdfs(servers, site, others):
-    """It is the default file system. `others` are the properties of any other."""
+def start_hdfs(servers: Servers, site: Path, others: Mapping[str, str], block_bytes: int = 2**16) -> None:
+    """It is the default file system. `others` are the properties of any other.
+
+    Blocks are small by default, so that even a test's dump lies in several.
+    """
     url = f"hdfs://{address(servers.address)}"
-    write_site(
-        site,
-        "core",
-        {"fs.defaultFS": url, "hadoop.tmp.dir": getattr(servers, "disk", servers.folder) / "hadoop"} | others,
-    )
+    stored_in = getattr(servers, "disk", servers.folder) / "hadoop"
+    write_site(site, "core", {"fs.defaultFS": url, "hadoop.tmp.dir": stored_in, **others})
     ports = ["namenode.http-address", "datanode.address", "datanode.http.address", "datanode.ipc.address"]
-    # Small blocks, so that even a test's dump lies in several.
-    blocks = {"dfs.replication": 1, "dfs.blocksize": 2**16, "dfs.namenode.fs-limits.min-block-size": 0}
+    blocks = {"dfs.replication": 1, "dfs.blocksize": block_bytes, "dfs.namenode.fs-limits.min-block-size": 0}
     names = {"dfs.datanode.hostname": servers.address}
     write_site(site, "hdfs", {f"dfs.{name}": address(servers.address) for name in ports} | blocks | names)
     name_node = hadoop(site, "hdfs.server.namenode.NameNode")
@@ -55,7 +55,7 @@ def start_hdfs(servers, site, others):
     servers.start("datanode", *data_node, ready="Successfully sent block report")
 
 
-def start_yarn(servers, site):
+def start_yarn(servers: Servers, site: Path) -> None:
     of_manager = [
         "address",
         "scheduler.address",
@@ -86,12 +86,12 @@ def start_yarn(servers, site):
     write_site(site, "yarn", properties)
     manager = hadoop(site, "yarn.server.resourcemanager.ResourceManager")
     servers.start("resourcemanager", *manager, ready="Transitioned to active state")
-    java_home = {"JAVA_HOME": str(Path(shutil.which("java")).resolve().parents[1])}
+    java_home = {"JAVA_HOME": str(Path(shutil.which("java") or "java").resolve().parents[1])}
     node = hadoop(site, "yarn.server.nodemanager.NodeManager")
     servers.start("nodemanager", *node, ready="Registered with ResourceManager", environment=java_home)
 
 
-def start_s3(servers, audit_url):
+def start_s3(servers: Servers, audit_url: str) -> dict[str, str]:
     """Returns the Hadoop properties that reach it. They leave S3A nothing to look up elsewhere."""
     endpoint, data = address(), servers.folder / "s3/data"
     (data / BUCKET).mkdir(parents=True)
@@ -119,9 +119,9 @@ def start_s3(servers, audit_url):
     }
 
 
-def class_path(*names):
+def class_path(*names: str) -> str:
     return ":".join(str(jar) for name in names for jar in (FETCHED / "jars").glob(name))
 
 
-def hadoop_fs(site, *words, host=None):
+def hadoop_fs(site: Path, *words: object, host: Servers | None = None) -> None:
     (host or Servers(site)).run(*hadoop(site, "fs.FsShell"), *words)
