@@ -17,7 +17,7 @@ from sparklda.training.rounds.driver import finish_in_rounds
 class Start:
     """`make` runs in a task. `articles` is every training article, with the columns that it reads.
 
-    It is given all of them or only those that are `needed`, and must give the same either way.
+    It is given all of them or only what is `needed` of them, and must give the same either way.
     """
 
     make: Callable[[pa.Table], Trained]

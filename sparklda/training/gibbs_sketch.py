@@ -18,7 +18,7 @@ from sparklda.lda.sampling.sweeps import default_sweeps
 from sparklda.lda.sparse_counts import SparseCounts
 from sparklda.rows import PICKLES, Batches, Columns, Rows, pickles, unpickled
 from sparklda.training.plan import Plan, Trained
-from sparklda.training.sketch_input import summaries_of
+from sparklda.training.sketch_input import SUMMARY_TEXTS, summaries_of
 
 _COPIES = schemas.extended(PICKLES, task=pa.int32())
 
@@ -30,14 +30,14 @@ class _Text(NamedTuple):
     full_lengths: np.ndarray
 
     @classmethod
-    def of(cls, rows: pa.RecordBatch) -> "_Text":
+    def of(cls, rows: pa.Table | pa.RecordBatch) -> "_Text":
         rows = rows.sort_by("id")
         return cls(Documents.from_arrow(rows["word_ids"]), rows["full_length"].to_numpy())
 
 
-def gibbs_sketch(plan: Plan, done: list[SparseCounts] | None, articles: pa.Table) -> Trained:
-    """`done` has the sketches, if other tasks made them."""
-    text = _Text.of(summaries_of(articles))
+def gibbs_sketch(plan: Plan, done: list[SparseCounts] | None, rows: pa.Table) -> Trained:
+    """From whole articles, or from SUMMARY_TEXTS. `done` has the sketches, if other tasks made them."""
+    text = _Text.of(rows if rows.schema == SUMMARY_TEXTS else summaries_of(rows))
     sketcher = _sketcher(plan, text)
     if done:
         counts = sketcher.combined(*text, done)
@@ -52,17 +52,18 @@ def gibbs_sketch(plan: Plan, done: list[SparseCounts] | None, articles: pa.Table
     )
 
 
-def sketch_in_tasks(articles: Rows, plan: Plan) -> list[SparseCounts]:
+def sketch_in_tasks(texts: Rows, plan: Plan) -> list[SparseCounts]:
     """Each executor gets one copy of the summaries, and returns a sparse table for each of its sketches."""
-    n_tasks = min(articles.runner.wide_tasks, plan.sketches)
-    copies = articles.map(partial(_copies, n_tasks), _COPIES).partitioned("task", n_tasks)
+    n_tasks = min(texts.runner.wide_tasks, plan.sketches)
+    copies = texts.map(partial(_copies, n_tasks), _COPIES).partitioned("task", n_tasks)
     made = copies.widened(n_tasks).map_parts(partial(_sketch_share, plan, n_tasks), PICKLES)
     by_number = dict(unpickled(made.collect()))
     return [by_number[number] for number in sorted(by_number)]
 
 
-def _copies(n_tasks: int, articles: pa.RecordBatch) -> Iterator[Columns]:
-    content = pickle.dumps(summaries_of(articles))
+def _copies(n_tasks: int, texts: pa.RecordBatch) -> Iterator[Columns]:
+    # Pickling a slice would send all that it was cut from.
+    content = pickle.dumps(pa.concat_batches([texts]))
     return ({"task": [task], "pickle": [content]} for task in range(n_tasks))
 
 

@@ -4,7 +4,6 @@ from operator import add
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from sparklda import schemas
 from sparklda.lda.documents import Documents, offsets_of, ranges
@@ -60,17 +59,13 @@ def sample_summaries(articles: Rows, share: float, seed: int) -> Rows:
     return articles.map(sample, articles.schema)
 
 
-def drawn_articles(training: Rows, summaries: Rows | None, share: float, seed: int) -> Rows:
-    """Those that keep a summary in `sample_summaries`."""
+def drawn_texts(training: Rows, summaries: Rows | None, share: float, seed: int) -> Rows:
+    """SUMMARY_TEXTS, of the articles that keep a summary in `sample_summaries`."""
 
     def drawn(rows: Rows) -> Rows:
         return rows.filter(lambda batch: is_drawn(batch["id"], share, seed))
 
-    return summarized_only(with_summaries(drawn(training), summaries and drawn(summaries)))
-
-
-def summarized_only(articles: Rows) -> Rows:
-    return articles.filter(lambda batch: pc.greater(batch["positions"].value_lengths(), 0))
+    return with_summaries(drawn(training), summaries and drawn(summaries)).map(summaries_of, SUMMARY_TEXTS)
 
 
 def summaries_of(articles: pa.Table | pa.RecordBatch) -> pa.RecordBatch:

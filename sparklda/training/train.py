@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from sparklda import schemas
 from sparklda.lda.finishing.passes import Finishing
 from sparklda.lda.sampling.sweeps import DEFAULT_ITERATIONS
 from sparklda.lda.topic_model import Counts
@@ -27,15 +26,15 @@ def train_model(
         if plan.finish_passes > 0:
             log.info("the sketch takes %.1f%% of the summaries; --sketch-tokens sets its budget", 100 * share)
         articles = sketch_input.sample_summaries(articles, share, plan.seed)
-    summarized = sketch_input.summarized_only(articles)
+    texts = articles.map(sketch_input.summaries_of, sketch_input.SUMMARY_TEXTS)
     if share < 1 and plan.finish_in == "rounds":
         # Drawn before the join, so that only the sample is shuffled, and held for the tasks that read it.
-        summarized = sketch_input.drawn_articles(training, summaries, share, plan.seed).hold(scratch)
+        texts = sketch_input.drawn_texts(training, summaries, share, plan.seed).hold(scratch)
     if plan.engine == "gibbs":
-        done = sketch_in_tasks(summarized, plan) if plan.sketches_are_tasks else None
-        start = Start(partial(gibbs_sketch, plan, done), articles, summarized)
+        done = sketch_in_tasks(texts, plan) if plan.sketches_are_tasks else None
+        start = Start(partial(gibbs_sketch, plan, done), articles, texts)
     else:
-        sketch = _mllib_sketch(summarized, plan, scratch)
+        sketch = _mllib_sketch(texts.select("id", "word_ids"), plan, scratch)
         start = Start(lambda _: sketch, training, training.runner.rows(training.schema.empty_table()))
 
     def finishing_of(sketch: Trained) -> Finishing:
@@ -46,13 +45,12 @@ def train_model(
     return replace(trained, sketch_sampled=share < 1, task_seconds=task_seconds)
 
 
-def _mllib_sketch(articles: Rows, plan: Plan, scratch: NewScratch) -> Trained:
+def _mllib_sketch(summaries: Rows, plan: Plan, scratch: NewScratch) -> Trained:
     # Importing pyspark.ml takes most of a second.
     from sparklda.runners.spark.mllib import estimator_for, fit_mllib
 
     iterations = plan.iterations or DEFAULT_ITERATIONS
     estimator = partial(estimator_for, plan.engine, plan.n_topics, plan.alpha, plan.beta, plan.seed)
-    summaries = articles.map(sketch_input.summaries_of, schemas.only(schemas.CORPUS, "id", "word_ids"))
     table, tokens = fit_mllib(
         summaries, plan.n_words, lambda size: estimator(size).setMaxIter(iterations), scratch()
     )
