@@ -118,7 +118,7 @@ def main() -> None:
     with Servers(out) as servers:
         cluster = Standalone(servers, worker_cores=arguments.executor_cores)
         memory = {
-            "spark.executor.memory": "2g",
+            "spark.executor.memory": "3g",
             "spark.driver.memory": "2g",
             "spark.driver.maxResultSize": "0",
         }

@@ -41,6 +41,10 @@ _DEFAULTS = {
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     # Arrow's calendar. Spark would refuse to write a date before 1582.
     "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
+    # To close a file, HDFS's client mostly has to ask twice, and would sleep 0.4 s between. Each sleep is
+    # twice the last, so with more tries it still waits minutes for a busy name node.
+    "spark.hadoop.dfs.client.block.write.locateFollowingBlock.initial.delay.ms": "10",
+    "spark.hadoop.dfs.client.block.write.locateFollowingBlock.retries": "15",
     "spark.ui.showConsoleProgress": "false",
     # The core clock adds up a model's stages, of which MLlib has thousands.
     "spark.ui.retainedJobs": "10000",
