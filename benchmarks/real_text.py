@@ -36,14 +36,17 @@ def trained(texts: list[str]) -> Iterator[tuple[sparklda.Model, Path]]:
 
 
 def mixed(main: list[str], other: list[str]) -> None:
-    """A word that is a function word in only one language, as "war" is, is listed to be read."""
+    """A word that is a function word in only one language, as "war" is, is listed with its topic to be read."""
     codes = [likeliest_language(each[:100]) or "en" for each in (main, other)]
     stopped = Language.of(codes[0]).with_others(codes).as_one().stop_words
     for share in 0.3, 0.04:
         size = int(min(len(main) / (1 - share), len(other) / share))
         with trained(main[: round(size * (1 - share))] + other[: round(size * share)]) as (model, _):
-            found = [word for words in model.topics(10)["words"] for word in words if word in stopped]
-        print(f"== {share:.0%} of {size:,} texts: function words among the top ten: {found}")
+            topics = model.topics(10)["words"]
+        print(f"== {share:.0%} of {size:,} texts: function words among the top ten")
+        for words in topics:
+            if found := [word for word in words if word in stopped]:
+                print(f"{', '.join(found)}, in: {' '.join(words)}")
 
 
 def edited(text: str, kind: int, words: list[str], random: np.random.Generator) -> str:

@@ -87,16 +87,18 @@ def main() -> None:
     parser.add_argument("source", help="a workspace that `train` has filled, or a number of short texts")
     parser.add_argument("--topics", type=int, default=1000)
     parser.add_argument("--passes", type=int, default=ModelConfig().finish_passes)
+    parser.add_argument("--times", type=int, default=1, help="finish on so many copies of the documents")
     arguments = parser.parse_args()
     config = ModelConfig(topics=arguments.topics, finish_passes=arguments.passes)
-    documents = documents_of(arguments.source)
+    once = documents_of(arguments.source)
+    documents = Documents.from_arrow(pa.chunked_array([once.to_arrow()] * arguments.times))
     size = CorpusSize(documents=len(documents), word_counts=np.bincount(documents.word_ids))
     print(f"{size.tokens:,} tokens, {len(size.word_counts):,} words, {config.topics:,} topics")
     with tempfile.TemporaryDirectory() as folder, Session(RunConfig(runner="spark")) as session:
         runner, rows = session.runner(), pa.table({"word_ids": documents.to_arrow()})
         pq.write_table(rows, Path(folder, "part-0.parquet"), row_group_size=_ROWS_A_GROUP)
         training, plan = runner.read(Folder.local(folder), rows.schema), make_plan(runner, config, size)
-        counts = quick_sketch(documents, plan)
+        counts = quick_sketch(once, plan)
         finish = finisher(counts, size.word_counts, lambda: Folder.local(Path(folder, SCRATCH)))
         # In a whole command, the stages before have warmed up Java and the workers.
         training.map(lambda batch: batch, rows.schema).hold(
