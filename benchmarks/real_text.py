@@ -36,7 +36,7 @@ def trained(texts: list[str]) -> Iterator[tuple[sparklda.Model, Path]]:
 
 
 def mixed(main: list[str], other: list[str]) -> None:
-    """A word that is a function word in only one language, as "war" is, is listed with its topic to be read."""
+    """A function word of only one language, such as "war", is listed with its topic, to be read."""
     codes = [likeliest_language(each[:100]) or "en" for each in (main, other)]
     stopped = Language.of(codes[0]).with_others(codes).as_one().stop_words
     for share in 0.3, 0.04:
