@@ -79,6 +79,16 @@ def test_a_name_is_written_as_a_heading(topic, name, nouns_only):
     assert names(topic, OTHER) == [name, "Kettle"]
 
 
+def test_an_adjective_is_no_part_of_a_name_though_it_may_follow_an_article(nouns_only):
+    topic = {"It is the blouse": 30, "It is too wide": 22, "It is the wide of it": 5}
+    assert names(topic, OTHER)[0] == "Blouse"
+
+
+def test_colours_are_no_sign_of_flags():
+    topic = {"It is the blue": 20, "It is the white": 20, "It is the red": 20}
+    assert "flags" not in names(topic, OTHER)[0].lower()
+
+
 def test_a_small_topic_says_how_few_documents_have_its_name():
     assert namer_of({"It is in the ward": 4}, OTHER).topic_names()[0] == ("Ward", 4)
 

@@ -19,6 +19,8 @@ from sparklda.text.word_forms import has_stemmer, stemmer
 _TOPIC_WORDS, _GREETING_TOKENS = 120, 6
 # A noun stands between an article or a preposition and the end of its phrase at least this often.
 _NOUN_RATE, _PRIOR_USES = 0.13, 6
+# A noun stands as in "he was king" at most this often, and once by chance.
+_OTHER_RATE = 0.06
 # And "a card" is this often the use of a noun that can be counted.
 _COUNTED_RATE = 0.02
 
@@ -64,10 +66,19 @@ class Lexicon:
         leads = self.listed("before_nouns")[text.tokens] if self.knows_nouns else is_break
         self.is_led = np.append(False, leads[:-1]) & ~self.starts_sentence[:-1]
         self._uses = np.bincount(text.tokens, minlength=len(self.spellings))
-        framed = np.bincount(text.tokens, self.is_led & self.ends_phrase, len(self.spellings))
-        self.nouns = noun_fit(framed, self._uses) if self.knows_nouns else np.ones(len(framed))
+        self.nouns = self._nouns() if self.knows_nouns else np.ones(len(self.spellings))
         counted = text.tokens[1:][self.listed("indefinite")[text.tokens[:-1]] & self.ends_phrase[1:]]
         self.is_countable = np.bincount(counted, minlength=len(self.spellings)) >= _COUNTED_RATE * self._uses
+
+    def _nouns(self) -> np.ndarray:
+        """A use such as "too wide" or "he served" cancels one as a noun."""
+        tokens, size = self.sample.text.tokens, len(self.spellings)
+        is_other = np.append(False, self.listed("before_others")[tokens[:-1]]) & ~self.starts_sentence[:-1]
+        framed, others = (
+            np.bincount(tokens, each & self.ends_phrase, size) for each in (self.is_led, is_other)
+        )
+        framed -= np.where(others > _OTHER_RATE * self._uses + 1, others, 0)
+        return noun_fit(np.maximum(framed, 0), self._uses)
 
     def listed(self, name: WordList) -> np.ndarray:
         words = pa.array(list(word_list(name, self.language)), pa.string())

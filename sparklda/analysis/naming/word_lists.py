@@ -14,6 +14,7 @@ WordList = Literal[
     "states",
     "connecting",
     "before_nouns",
+    "before_others",
     "and",
     "plural_endings",
     "leaning",
