@@ -85,7 +85,7 @@ def test_an_adjective_is_no_part_of_a_name_though_it_may_follow_an_article(nouns
 
 
 def test_colours_are_no_sign_of_flags():
-    topic = {"It is the blue": 20, "It is the white": 20, "It is the red": 20}
+    topic = {"It is the blue": 20, "It is the white": 20, "It is the red": 20, "It is the tee": 10}
     assert "flags" not in names(topic, OTHER)[0].lower()
 
 
