@@ -64,16 +64,20 @@ class Lexicon:
         self.connects, is_break = self.listed("connecting")[text.tokens], ~self.is_content[text.tokens]
         self.ends_phrase = np.append(is_break[1:], True) | self.starts_sentence[1:]
         leads = self.listed("before_nouns")[text.tokens] if self.knows_nouns else is_break
-        self.is_led = np.append(False, leads[:-1]) & ~self.starts_sentence[:-1]
+        self.is_led = self._follows(leads)
         self._uses = np.bincount(text.tokens, minlength=len(self.spellings))
         self.nouns = self._nouns() if self.knows_nouns else np.ones(len(self.spellings))
         counted = text.tokens[1:][self.listed("indefinite")[text.tokens[:-1]] & self.ends_phrase[1:]]
         self.is_countable = np.bincount(counted, minlength=len(self.spellings)) >= _COUNTED_RATE * self._uses
 
+    def _follows(self, is_marked: np.ndarray) -> np.ndarray:
+        """By token, whether the one before it in its sentence is marked."""
+        return np.asarray(np.append(False, is_marked[:-1]) & ~self.starts_sentence[:-1])
+
     def _nouns(self) -> np.ndarray:
         """A use such as "too wide" or "he served" cancels one as a noun."""
         tokens, size = self.sample.text.tokens, len(self.spellings)
-        is_other = np.append(False, self.listed("before_others")[tokens[:-1]]) & ~self.starts_sentence[:-1]
+        is_other = self._follows(self.listed("before_others")[tokens])
         framed, others = (
             np.bincount(tokens, each & self.ends_phrase, size) for each in (self.is_led, is_other)
         )
